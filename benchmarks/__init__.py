@@ -1,0 +1,1 @@
+"""Entry points for a clone, to the same code as the installed `moo-dispatch` command."""

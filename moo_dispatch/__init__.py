@@ -1,0 +1,1 @@
+"""An open benchmark for multi-objective truck dispatching in container terminals."""

@@ -1,0 +1,138 @@
+"""The commands that train solvers."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Literal
+
+from moo_dispatch.cli.options import Repeats, Seed, Workers, comma_list, note, progress_bars
+
+if TYPE_CHECKING:
+    from moo_dispatch.experiments.jobs import Job
+    from moo_dispatch.experiments.store import Run
+
+
+def run_showing_progress(jobs: Sequence["Job"], folder: Path, workers: int | None) -> list["Run"]:
+    from moo_dispatch.experiments.runner import run_jobs
+    from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.experiments.workers import available_cores
+
+    store, runs, bars = RunStore(folder), {}, {}
+    with progress_bars() as progress:
+
+        def report(job: "Job", share: float) -> None:
+            if job.key not in bars:
+                label = f"{job.name}, {job.scenario.trucks} trucks, seed {job.seed}"
+                bars[job.key] = progress.add_task(label, total=1.001)  # scoring comes after
+                if progress.disable:
+                    note(f"{label}: started")
+            progress.update(bars[job.key], completed=share)
+
+        for run in run_jobs(jobs, store, workers or available_cores(), report):
+            runs[run.key] = run
+            if run.key in bars:
+                progress.remove_task(bars[run.key])
+            note(
+                f"{run.solver:<20} trucks {run.trucks}  seed {run.seed}  "
+                f"hypervolume {run.hypervolume:.4f}  {run.episodes:>7,} episodes  "
+                f"{run.seconds:4.0f} s{'' if run.key in bars else '  (reused)'}"
+            )
+    return [runs[job.key] for job in jobs]
+
+
+def pareto(
+    *,
+    trucks: str = "120",
+    profile: Literal["quick", "standard", "paper"] = "standard",
+    solvers: str | None = None,
+    seed: Seed = 0,
+    features: Literal["extended", "thesis"] = "extended",
+    repeats: Repeats = 1,
+    workers: Workers = None,
+    out: Path | None = None,
+) -> None:
+    """Train the solvers, score them on the same unseen instances, and compare their fronts.
+
+    Finished runs are stored in the output folder, and reused when the command is repeated.
+
+    Parameters
+    ----------
+    trucks
+        Fleet size, or several: 80,100,120.
+    profile
+        How long to train. On two cores, quick takes under a minute, standard about six minutes and
+        paper about an hour.
+    solvers
+        Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
+        (together the default), pamoo-es-calibrated and pamoo-thesis, with commas between.
+    seed
+        Training seed. The test instances are the same for every seed.
+    features
+        What policies may read: the thesis's ten columns, or those and our estimates.
+    repeats
+        Train with this many consecutive seeds, and show means with intervals.
+    out
+        Folder for tables, figures and runs; results/local/pareto-TRUCKS-PROFILE by default.
+    """
+    from moo_dispatch.experiments.jobs import plan_job
+    from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS, PROFILES
+    from moo_dispatch.experiments.store import make_writable_folder
+    from moo_dispatch.terminal.model import SCENARIOS
+
+    fleets = dict.fromkeys(comma_list("--trucks", trucks, int))
+    names = DEFAULT_SOLVERS if solvers is None else comma_list("--solvers", solvers, str.lower)
+    jobs = [
+        plan_job(
+            name, PROFILES[profile], SCENARIOS["pareto"].resized(fleet), features, seed + repeat
+        )
+        for fleet in fleets
+        for name in dict.fromkeys(names)
+        for repeat in range(repeats)
+    ]
+    out = out or Path("results", "local", f"pareto-{'-'.join(map(str, fleets))}-{profile}")
+    make_writable_folder(out)
+    runs = run_showing_progress(jobs, out / "runs", workers)
+
+    from moo_dispatch.reporting.folder import write_comparison
+
+    print(write_comparison(runs, out), end="")
+    note(f"Tables, figures and policies are in {out}")
+
+
+def regression(
+    *,
+    baseline: Path = Path("results/regression.json"),
+    accept: bool = False,
+    workers: Workers = None,
+) -> None:
+    """Train every solver briefly, and fail if a hypervolume has fallen below its baseline.
+
+    Parameters
+    ----------
+    baseline
+        The file of expected hypervolumes and their tolerances.
+    accept
+        Measure a new baseline over several seeds, and write it to that file.
+    """
+    from moo_dispatch.experiments import regression as gate
+    from moo_dispatch.experiments.store import make_writable_folder
+
+    with TemporaryDirectory() as scratch:
+        if accept:
+            make_writable_folder(baseline.parent)
+            jobs = gate.regression_jobs(seeds=gate.SEEDS_FOR_BASELINE)
+            measured = gate.new_baseline(run_showing_progress(jobs, Path(scratch), workers))
+            baseline.write_text(measured.model_dump_json(indent=2) + "\n")
+            note(f"Wrote {baseline}")
+            return
+        expected = gate.read_baseline(baseline)
+        runs = run_showing_progress(gate.regression_jobs(expected.solvers), Path(scratch), workers)
+    verdicts = gate.judge(expected, runs)
+    for verdict in verdicts:
+        print(
+            f"{verdict.solver:<20} baseline {verdict.baseline:.4f} (tolerance {verdict.tolerance:.4f})"
+            f"  now {verdict.now:.4f}  {'ok' if verdict.passed else 'FELL'}"
+        )
+    if not all(verdict.passed for verdict in verdicts):
+        sys.exit(1)

@@ -1,0 +1,177 @@
+"""The commands that play one policy."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, note, print_json, progress_bars
+from moo_dispatch.errors import InputError
+
+if TYPE_CHECKING:
+    from moo_dispatch.policies.base import Policy
+    from moo_dispatch.policies.lookahead import LookAhead
+    from moo_dispatch.policies.playing import Preference
+    from moo_dispatch.terminal.scenario import Scenario
+    from moo_dispatch.terminal.seeds import Stream
+
+PolicyName = Annotated[
+    str,
+    Parameter(
+        help="A saved policy's file, or a rule: random, dedicated, round-robin, shortest-queue, "
+        "most-remaining, shortest-distance, most-urgent or supply-demand."
+    ),
+]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """
+    Parameters
+    ----------
+    scenario
+        pareto, or config-1 to config-6.
+    trucks
+        Fleet size, in place of the scenario's.
+    cranes
+        Quay cranes, in place of the scenario's.
+    tasks
+        Tasks in all, in place of the scenario's.
+    preference
+        The weight of idle time, from 0 to 1 (default 0.5), for a conditioned policy or look-ahead.
+    schedule
+        A preference that changes during the episode, as MINUTE:WEIGHT pairs: 0:0.1,20:0.9.
+    lookahead
+        Before each decision, play the best candidates forward over up to this many futures.
+    seed
+        Picks the set of instances. Seed 0's test instances are those that pareto scores on.
+    split
+        Use validation instances while tuning, and keep the test instances for the end.
+    """
+
+    scenario: str = "pareto"
+    trucks: int | None = None
+    cranes: int | None = None
+    tasks: int | None = None
+    preference: float | None = None
+    schedule: str | None = None
+    lookahead: int | None = None
+    seed: Seed = 0
+    split: Literal["test", "validation"] = "test"
+
+    @property
+    def stream(self) -> "Stream":
+        from moo_dispatch.terminal.seeds import Stream
+
+        return Stream[self.split.upper()]
+
+    def resolve(self, name: str) -> tuple["Policy | LookAhead", "Scenario", "Preference"]:
+        from moo_dispatch.experiments.evaluation import find_policy, with_lookahead
+        from moo_dispatch.policies.playing import DEFAULT_PREFERENCE
+        from moo_dispatch.policies.schedule import Schedule, checked_preference
+        from moo_dispatch.terminal.model import get_scenario
+
+        scenario = get_scenario(self.scenario).resized(self.trucks, self.cranes, self.tasks)
+        preference: Preference = DEFAULT_PREFERENCE
+        if self.preference is not None and self.schedule is not None:
+            raise InputError("give --preference or --schedule, not both")
+        if self.preference is not None:
+            preference = checked_preference(self.preference)
+        if self.schedule is not None:
+            preference = Schedule.parse(self.schedule)
+        policy = find_policy(name)
+        if self.lookahead is not None:
+            return with_lookahead(policy, scenario, self.lookahead), scenario, preference
+        if not policy.conditioned and (self.preference is not None or self.schedule):
+            note(f"{name} is not conditioned on a preference, so it acts the same at any")
+        return policy, scenario, preference
+
+
+def evaluate(
+    policy: PolicyName,
+    /,
+    *,
+    setup: Setup = Setup(),
+    episodes: Count = 128,
+    plot: Path | None = None,
+    bounds: bool = False,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give a policy's mean idle time, empty distance and makespan, with 95% intervals.
+
+    Parameters
+    ----------
+    episodes
+        How many instances to play.
+    plot
+        A PNG or PDF file, for a plot of how both objectives respond to --schedule.
+    bounds
+        Also give the mean lower bounds, which no policy can pass.
+    """
+    from moo_dispatch.experiments import evaluation
+    from moo_dispatch.experiments.workers import available_cores
+    from moo_dispatch.metrics.intervals import half_width
+    from moo_dispatch.terminal.model import MODEL_VERSION
+
+    player, scenario, preference = setup.resolve(policy)
+    sample = evaluation.Sample(scenario, episodes, setup.seed, setup.stream)
+    if plot:
+        from moo_dispatch.reporting.folder import write_response
+
+        write_response(player, sample, preference, plot)
+    least = evaluation.bounds(sample)._asdict() if bounds else {}
+    with progress_bars() as progress:
+        bar = progress.add_task("episodes", total=episodes)
+        outcomes = evaluation.evaluate(
+            player,
+            sample,
+            preference,
+            workers or available_cores(),
+            lambda n: progress.advance(bar, n),
+        )
+
+    heading = {
+        "policy": policy,
+        "decides": "reactively"
+        if setup.lookahead is None
+        else f"with look-ahead ({setup.lookahead})",
+        **({"formula": str(player)} if hasattr(player, "tokens") else {}),
+        "scenario": scenario.name,
+        "model_version": MODEL_VERSION,
+        "trucks": scenario.trucks,
+        "cranes": scenario.cranes,
+        "tasks": scenario.tasks,
+        "episodes": episodes,
+    }
+    if as_json:
+        for name, values in outcomes._asdict().items():
+            heading |= {name: float(values.mean()), f"{name}_ci95": half_width(values)}
+        print_json(heading | {f"{name}_bound": float(low.mean()) for name, low in least.items()})
+        return
+    for name, value in heading.items():
+        print(f"{name:<17} {value}")
+    for name, values in outcomes._asdict().items():
+        interval = f" ± {half_width(values):.2f}" if episodes > 1 else ""
+        bound = f"  (lower bound {least[name].mean():.2f})" if least else ""
+        print(f"{name:<17} {values.mean():.2f}{interval}{bound}")
+
+
+def trace(
+    policy: PolicyName, /, *, setup: Setup = Setup(), out: Path = Path("results/local/trace")
+) -> None:
+    """Play one episode: write every task's times, a Gantt chart and a drawing of the terminal.
+
+    Parameters
+    ----------
+    out
+        Folder for trace.csv, gantt.png and terminal.png.
+    """
+    from moo_dispatch.experiments.evaluation import Sample
+    from moo_dispatch.reporting.folder import write_trace
+
+    player, scenario, preference = setup.resolve(policy)
+    write_trace(player, Sample(scenario, 1, setup.seed, setup.stream), preference, out)
+    note(f"trace.csv, gantt.png and terminal.png are in {out}")

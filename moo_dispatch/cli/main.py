@@ -1,0 +1,36 @@
+"""The `moo-dispatch` command."""
+
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from moo_dispatch.cli.compare import pareto, regression
+from moo_dispatch.cli.episodes import evaluate, trace
+from moo_dispatch.cli.fidelity import check_model, fit_model
+from moo_dispatch.cli.score import score
+from moo_dispatch.errors import InputError
+
+app = App(
+    name="moo-dispatch",
+    help="An open benchmark for multi-objective truck dispatching in container terminals.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for position, command in enumerate(
+    (pareto, evaluate, score, trace, regression, check_model, fit_model)
+):
+    app.command(command, sort_key=position)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError, OSError) as error:
+        print("error:", " ".join(str(error).split()), file=sys.stderr)
+        sys.exit(2)
+
+
+def run_command(name: str) -> None:
+    """Run one command with this process's arguments."""
+    main([name, *sys.argv[1:]])

@@ -1,0 +1,63 @@
+"""Argument types and console output that several commands share."""
+
+import json
+import math
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from cyclopts import Parameter
+from cyclopts.validators import Number
+
+from moo_dispatch.errors import InputError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rich.progress import Progress
+
+Item = TypeVar("Item")
+Count = Annotated[int, Parameter(validator=Number(gte=1, lte=1_000_000))]
+Repeats = Annotated[int, Parameter(validator=Number(gte=1, lte=1000))]
+Seed = Annotated[int, Parameter(validator=Number(gte=0, lt=2**31))]
+Workers = Annotated[
+    int | None,
+    Parameter(
+        validator=Number(gte=1, lte=1024),
+        help="Cores to use; all by default. Results don't depend on it.",
+    ),
+]
+AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
+
+
+def comma_list(option: str, text: str, convert: "Callable[[str], Item]") -> list[Item]:
+    try:
+        return [convert(part.strip()) for part in text.split(",")]
+    except ValueError as error:
+        raise InputError(f"{option} can't use {text!r}: {error}") from error
+
+
+def progress_bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    return Progress(
+        *Progress.get_default_columns()[:3],
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_json(records: dict[str, Any] | list[dict[str, Any]]) -> None:
+    def strict(record: dict[str, Any]) -> dict[str, Any]:
+        return {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in record.items()}
+
+    print(json.dumps(strict(records) if isinstance(records, dict) else list(map(strict, records))))

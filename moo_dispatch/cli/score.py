@@ -1,0 +1,41 @@
+"""The command that scores fronts from files."""
+
+from pathlib import Path
+
+from moo_dispatch.cli.options import AsJson, comma_list, print_json
+from moo_dispatch.errors import InputError
+
+
+def score(
+    *files: Path, reference: str | None = None, columns: str | None = None, as_json: AsJson = False
+) -> None:
+    """Give the hypervolume and sparsity of fronts. Every objective is minimised.
+
+    Parameters
+    ----------
+    files
+        CSV files with a header and a column per objective, or a fronts.csv from pareto.
+    reference
+        The reference point, such as 30,900; values then stay as they are. Without it they are
+        min-max normalised over all the fronts given, as in the thesis.
+    columns
+        The objectives' columns, with commas between, if the files have others too.
+    """
+    from moo_dispatch.metrics.front_files import read_fronts
+    from moo_dispatch.metrics.fronts import Box, nondominated
+    from moo_dispatch.metrics.indicators import hypervolume, sparsity
+
+    if not files:
+        raise InputError("score needs at least one CSV file")
+    corner = None if reference is None else comma_list("--reference", reference, float)
+    fronts = read_fronts(files, comma_list("--columns", columns, str) if columns else ())
+    box, scores = Box.min_max([front.points for front in fronts]), []
+    for front in fronts:
+        points = nondominated(front.points if corner else box.normalise(front.points))
+        measures = {"hypervolume": hypervolume(points, corner), "sparsity": sparsity(points)}
+        scores.append({"front": front.name, **measures, "points": len(points)})
+    if as_json:
+        print_json(scores)
+    else:
+        line = "{front}: hypervolume {hypervolume:.6g}, sparsity {sparsity:.6g}, {points} points"
+        print(*(line.format(**row) for row in scores), sep="\n")

@@ -1,0 +1,29 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause and the place."""
+
+
+def look_up(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
+    if name not in choices:
+        raise InputError(f"unknown {kind} {name!r}; choose from {', '.join(choices)}")
+    return choices[name]
+
+
+def one_line(error: Exception) -> str:
+    from pydantic import ValidationError  # here, so that --help need not load it
+
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        message = first["msg"].removeprefix("Value error, ")
+        return f"{place}: {message}" if place else message
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return " ".join(str(error).split())

@@ -1,0 +1,1 @@
+"""Running solvers under one protocol: budgets, scoring, the run store and the regression gate."""

@@ -1,0 +1,140 @@
+"""Scoring one policy on many instances, in bounded memory."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.experiments.box import fixed_box
+from moo_dispatch.policies.base import CompiledPolicy, Policy
+from moo_dispatch.experiments.policy_files import load_policy
+from moo_dispatch.policies.lookahead import MAX_LOOKAHEAD_TASKS, Effort, LookAhead
+from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference, play, steps
+from moo_dispatch.policies.rules import RULES
+from moo_dispatch.simulator.episodes import Outcomes
+from moo_dispatch.terminal.instances import Instances, draw_instances
+from moo_dispatch.terminal.scenario import Scenario
+from moo_dispatch.terminal.seeds import Stream
+
+MAX_EPISODES = 1_000_000
+# Batches depend on the scenario alone, never on the workers, so neither do the results.
+_TASKS_PER_COMPILED_BATCH, _TASKS_PER_STEPPED_BATCH = 25_000, 90_000
+
+
+def find_policy(name: str) -> Policy:
+    """A rule by its name, or a saved policy by its path."""
+    if name in RULES:
+        return RULES[name]
+    if not Path(name).suffix and not Path(name).exists():
+        raise InputError(
+            f"unknown policy {name!r}; give a policy file or one of {', '.join(RULES)}"
+        )
+    return load_policy(name)
+
+
+def with_lookahead(policy: Policy, scenario: Scenario, futures: int) -> LookAhead:
+    """Look-ahead that weighs the objectives on the scale of the scenario's hypervolume box."""
+    if not isinstance(policy, CompiledPolicy):
+        raise InputError("look-ahead needs a compiled policy: a rule, a GP tree or pamoo-es")
+    if scenario.tasks > MAX_LOOKAHEAD_TASKS:
+        raise InputError(f"look-ahead is limited to {MAX_LOOKAHEAD_TASKS} tasks")
+    try:
+        effort = Effort(futures)
+    except ValidationError as error:
+        raise InputError(f"look-ahead's futures: {error.errors()[0]['msg']}") from error
+    box = fixed_box(scenario)
+    idle_span, empty_span = np.subtract(box.reference, box.ideal).tolist()
+    return LookAhead(policy, scenario, (idle_span, empty_span), effort)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some instances of a scenario. By default, those on which `pareto` scores every solver."""
+
+    scenario: Scenario
+    episodes: int = 128
+    seed: int = 0
+    stream: Stream = Stream.TEST
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.episodes <= MAX_EPISODES:
+            raise InputError(f"episodes must be from 1 to {MAX_EPISODES}, not {self.episodes}")
+
+    def batches(self, tasks_each: int) -> list[range]:
+        size = min(max(1, tasks_each // self.scenario.tasks), 128)
+        return [
+            range(self.episodes)[first : first + size] for first in range(0, self.episodes, size)
+        ]
+
+    def draw(self, indices: range) -> Instances:
+        return draw_instances(self.scenario, self.stream, indices, self.seed)
+
+
+def bounds(sample: Sample) -> Outcomes:
+    from moo_dispatch.simulator.bounds import lower_bounds
+
+    parts = sample.batches(_TASKS_PER_COMPILED_BATCH)
+    return Outcomes(*np.concatenate([lower_bounds(sample.draw(part)) for part in parts], axis=1))
+
+
+def evaluate(
+    policy: Policy | LookAhead,
+    sample: Sample,
+    preference: Preference = DEFAULT_PREFERENCE,
+    workers: int = 1,
+    report: Callable[[int], None] = lambda _: None,
+) -> Outcomes:
+    """Results per episode. `report` is told how many more have finished."""
+    compiled = isinstance(policy, CompiledPolicy) and not callable(preference)
+    room = _TASKS_PER_COMPILED_BATCH if compiled else _TASKS_PER_STEPPED_BATCH
+    parts = sample.batches(0 if isinstance(policy, LookAhead) else room)
+    abandoned = Event()
+
+    def play_part(indices: range) -> Outcomes:
+        instances = sample.draw(indices)
+        if compiled:
+            return play(policy, instances, preference)
+        for batch in steps(policy, instances, preference):
+            if abandoned.is_set():
+                break
+        return batch.outcomes
+
+    # Threads will do: the compiled loop and torch both let go of the interpreter's lock.
+    pool, results = ThreadPoolExecutor(workers), []
+    try:
+        for outcomes in pool.map(play_part, parts):
+            results.append(outcomes)
+            report(len(outcomes.idle_total_s))
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
+    return Outcomes(*np.concatenate(results, axis=1))
+
+
+def rates_over_time(
+    policy: Policy | LookAhead, sample: Sample, preference: Preference, periods: int = 24
+) -> NDArray[np.float64]:
+    """Rows of (minute, share of crane time idle, empty metres per dispatch), over one batch."""
+    instances = sample.draw(sample.batches(_TASKS_PER_STEPPED_BATCH)[0])
+    totals = np.stack(
+        [batch.totals.copy() for batch in steps(policy, instances, preference)], axis=1
+    )
+    # The last row is the episode's end, not a decision; time 0 has every truck's trip from the depot.
+    edges_s = np.linspace(0, totals[:, -2:, 2].min(), periods + 1)
+    dispatches = np.arange(totals.shape[1])
+    accrued = sum(
+        np.array([np.interp(edges_s, time_s, column) for column in (idle_s, empty_m, dispatches)])
+        for idle_s, empty_m, time_s in totals.swapaxes(1, 2)
+    )
+    idle_s, empty_m, count = np.diff(accrued)
+    crane_s = np.diff(edges_s) * instances.working_cranes * instances.size
+    with np.errstate(invalid="ignore"):
+        return np.stack(
+            [(edges_s[1:] + edges_s[:-1]) / 120, idle_s / crane_s, empty_m / count], axis=1
+        )

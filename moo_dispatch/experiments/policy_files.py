@@ -1,0 +1,112 @@
+"""Policy files: JSON for expressions, safetensors for weights. Loading one never runs code."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, FiniteFloat, StrictStr
+from safetensors import SafetensorError, safe_open
+
+from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.policies.base import Policy
+from moo_dispatch.policies.expression import Expression
+from moo_dispatch.policies.scorer import Layers, Scorer
+from moo_dispatch.simulator.features import FEATURES, feature_rows
+from moo_dispatch.terminal.model import MODEL_VERSION
+
+FORMAT_VERSION = 1
+MAX_BYTES = 256 * 2**20
+_METADATA_KEY = "moo-dispatch"
+Arrays = dict[str, NDArray[Any]]
+
+
+class Header(BaseModel):
+    format_version: int
+    model_version: int
+    kind: Literal["expression", "scorer", "network"]
+    features: tuple[str, ...] = Field(max_length=len(FEATURES))
+    formula: str | None = None  # for people; the tokens are what is loaded
+    tokens: tuple[StrictStr | FiniteFloat, ...] = ()
+    conditioned: bool = False
+    architecture: dict[str, int | bool] = {}
+
+
+def save_policy(policy: Policy, stem: Path) -> Path:
+    """Write `stem` plus the suffix that suits the policy, and return that path."""
+
+    def header(**fields: Any) -> str:
+        versions = {"format_version": FORMAT_VERSION, "model_version": MODEL_VERSION}
+        filled = Header(
+            **versions, features=policy.features, conditioned=policy.conditioned, **fields
+        )
+        return filled.model_dump_json(exclude_unset=True)
+
+    if isinstance(policy, Expression):
+        path = stem.with_name(stem.name + ".json")
+        path.write_text(header(kind="expression", formula=str(policy), tokens=policy.tokens) + "\n")
+        return path
+    arrays: Arrays
+    if isinstance(policy, Scorer):
+        text = header(kind="scorer")
+        arrays = {"centre": policy.centre, "spread": policy.spread, **policy.layers._asdict()}
+    else:
+        from moo_dispatch.learning.networks import Dispatcher
+
+        if not isinstance(policy, Dispatcher):
+            raise InputError(f"a policy of type {type(policy).__name__} can't be saved")
+        text = header(kind="network", architecture=asdict(policy.architecture))
+        arrays = {name: tensor.numpy() for name, tensor in policy.state_dict().items()}
+    path = stem.with_name(stem.name + ".safetensors")
+    contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    path.write_bytes(safetensors.numpy.save(contiguous, {_METADATA_KEY: text}))
+    return path
+
+
+def load_policy(path: Path | str) -> Policy:
+    try:
+        return _build(*_read(Path(path)))
+    except (OSError, ValueError, TypeError, RecursionError, SafetensorError) as error:
+        raise InputError(f"can't load the policy {path}: {one_line(error)}") from error
+
+
+def _read(path: Path) -> tuple[Header, Arrays]:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
+    arrays: Arrays = {}
+    if path.suffix.lower() == ".safetensors":
+        with safe_open(path, "numpy") as file:
+            fields = json.loads((file.metadata() or {}).get(_METADATA_KEY, "{}"))
+        arrays = safetensors.numpy.load_file(path)
+    else:
+        fields = json.loads(path.read_bytes())
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if version is None:
+        raise InputError("it is not a moo-dispatch policy file")
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"its format version is {version}, and this release reads {FORMAT_VERSION}"
+        )
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise InputError("its weights are not all finite")
+    return Header.model_validate(fields), arrays
+
+
+def _build(header: Header, arrays: Arrays) -> Policy:
+    feature_rows(header.features)
+    if header.kind == "expression":
+        return Expression(header.tokens)
+    if header.kind == "scorer":
+        names = ("centre", "spread", *Layers._fields)
+        if set(arrays) != set(names):
+            raise InputError(f"a scorer has the arrays {', '.join(names)}")
+        centre, spread, *layers = (arrays[name].astype(float) for name in names)
+        return Scorer(header.features, centre, spread, Layers(*layers))
+    from moo_dispatch.learning.networks import Dispatcher
+    from moo_dispatch.learning.settings import Architecture
+
+    architecture = Architecture(**header.architecture)  # type: ignore[arg-type]
+    return Dispatcher.with_weights(header.features, architecture, header.conditioned, arrays)

@@ -1,0 +1,95 @@
+"""Profiles: every solver's settings and budget, and the sizes of the protocol."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
+from moo_dispatch.solvers.base import Solver
+from moo_dispatch.solvers.calibration import Calibration
+from moo_dispatch.solvers.evolution_strategies import PamooEs
+from moo_dispatch.solvers.gp.solvers import GpMoead, GpNsga2
+from moo_dispatch.solvers.outer_loop import OuterLoop
+from moo_dispatch.solvers.pamoo import Pamoo
+from moo_dispatch.solvers.rule_sweep import RuleSweep
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """What the protocol holds equal for all solvers."""
+
+    test_episodes: int = 128
+    validation_episodes: int = 64
+    curve_episodes: int = 16  # behind each point of an anytime curve; 0 for no curve
+    front_size: int = 11
+
+
+class Entry(NamedTuple):
+    solver: Solver
+    budget: int  # episodes
+    features: str | None = None  # set where the solver is defined by one feature set
+
+
+class Profile(NamedTuple):
+    sizes: Sizes
+    entries: dict[str, Entry]
+
+
+DEFAULT_SOLVERS = (
+    "rule-sweep",
+    "gp-nsga2",
+    "gp-moead",
+    "outer-loop",
+    "pamoo",
+    "pamoo-calibrated",
+    "pamoo-es",
+)
+
+PAMOO_THESIS = Pamoo(
+    architecture=Architecture(width=128, heads=8, hidden=128, layer_norm=True),
+    ppo=PpoSettings(
+        episodes=10, epochs=2, learning_rate=1e-4, decay=False, advantage="episode", shortlist=None
+    ),
+    warm_start=False,
+    scalarisation="tchebycheff",
+)
+_THESIS_EPISODES = 200 * 10 + PAMOO_THESIS.imitation.episodes
+
+_STANDARD = {
+    "rule-sweep": Entry(RuleSweep(), 0),
+    "gp-nsga2": Entry(GpNsga2(), 70_000),
+    "gp-moead": Entry(GpMoead(), 70_000),
+    "outer-loop": Entry(OuterLoop(), 4_000),
+    "pamoo": Entry(Pamoo(), 4_000),
+    "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 32),
+    "pamoo-es": Entry(PamooEs(), 40_000),
+    "pamoo-es-calibrated": Entry(Calibration("pamoo-es", probes=21), 21 * 64),
+    "pamoo-thesis": Entry(PAMOO_THESIS, _THESIS_EPISODES, "thesis"),
+}
+
+_BRIEF = {"ppo": PpoSettings(episodes=16), "imitation": ImitationSettings(episodes=11, updates=150)}
+_QUICK = _STANDARD | {
+    "gp-nsga2": Entry(GpNsga2(population=32, last_instances=2, finalists=24), 4_000),
+    "gp-moead": Entry(GpMoead(population=32, last_instances=2, finalists=24), 4_000),
+    "outer-loop": Entry(OuterLoop(**_BRIEF), 100),  # type: ignore[arg-type]
+    "pamoo": Entry(Pamoo(**_BRIEF), 100),  # type: ignore[arg-type]
+    "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 8),
+    "pamoo-es": Entry(PamooEs(), 2_500),
+    "pamoo-es-calibrated": Entry(Calibration("pamoo-es"), 11 * 16),
+    "pamoo-thesis": Entry(PAMOO_THESIS, 2 * 10 + PAMOO_THESIS.imitation.episodes, "thesis"),
+}
+
+_WIDER = Architecture(width=32, heads=4, hidden=64)
+_PAPER = _STANDARD | {
+    "gp-nsga2": Entry(GpNsga2(population=200, last_instances=8, finalists=128), 500_000),
+    "gp-moead": Entry(GpMoead(population=200, last_instances=8, finalists=128), 500_000),
+    "outer-loop": Entry(OuterLoop(architecture=_WIDER), 16_000),
+    "pamoo": Entry(Pamoo(architecture=_WIDER), 8_000),
+    "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
+    "pamoo-es": Entry(PamooEs(), 300_000),
+}
+
+PROFILES = {
+    "quick": Profile(Sizes(test_episodes=16, validation_episodes=16, curve_episodes=0), _QUICK),
+    "standard": Profile(Sizes(), _STANDARD),
+    "paper": Profile(Sizes(curve_episodes=64), _PAPER),
+}

@@ -1,0 +1,137 @@
+"""The run store: a folder per finished run, which appears whole or not at all."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat
+
+from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.metrics.fronts import Box, Points
+from moo_dispatch.metrics.indicators import hypervolume
+from moo_dispatch.policies.base import Member, Policy
+from moo_dispatch.experiments.policy_files import load_policy, save_policy
+
+FORMAT_VERSION = 1
+_RECORD = "run.json"
+
+
+class Point(BaseModel):
+    """One member of a front, with its objectives on each test instance."""
+
+    policy: str
+    preference: float | None
+    idle_min_per_qc: list[FiniteFloat]
+    empty_m_per_task: list[FiniteFloat]
+
+
+class Stage(BaseModel):
+    """A point of the anytime curve."""
+
+    episodes: int
+    seconds: float
+    hypervolume: float
+
+
+class Run(BaseModel):
+    """`episodes` and `seconds` are the cost of training, that of the runs built on included."""
+
+    format_version: int = FORMAT_VERSION
+    key: str
+    job: dict[str, Any]
+    box: Box
+    episodes: int
+    seconds: float
+    curve: list[Stage]
+    points: list[Point]
+
+    @property
+    def solver(self) -> str:
+        return str(self.job["solver"])
+
+    @property
+    def trucks(self) -> int:
+        return int(self.job["scenario"]["trucks"])
+
+    @property
+    def seed(self) -> int:
+        return int(self.job["seed"])
+
+    @property
+    def hypervolume(self) -> float:
+        return hypervolume(self.box.normalise(self.front))
+
+    @property
+    def objectives(self) -> Points:
+        """Shape (points, instances, objectives)."""
+        return np.array([[p.idle_min_per_qc, p.empty_m_per_task] for p in self.points]).swapaxes(
+            1, 2
+        )
+
+    @property
+    def front(self) -> Points:
+        return np.asarray(self.objectives.mean(axis=1))
+
+
+def make_writable_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"can't write to {folder}: {one_line(error)}") from error
+
+
+class RunStore:
+    def __init__(self, folder: Path) -> None:
+        make_writable_folder(folder)
+        self.folder = folder
+
+    def find(self, key: str) -> Run | None:
+        path = self.folder / key / _RECORD
+        if not path.parent.exists():
+            return None
+        try:
+            fields = json.loads(path.read_bytes())
+            if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:
+                raise InputError(f"this release reads format version {FORMAT_VERSION} only")
+            run = Run.model_validate(fields)
+            for point in run.points:
+                (path.parent / point.policy).stat()
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"can't read the run {path.parent}: {one_line(error)}; move it away to train again"
+            ) from error
+        return run
+
+    def members(self, run: Run) -> list[Member]:
+        names = {point.policy for point in run.points}
+        policies = {name: load_policy(self.folder / run.key / name) for name in names}
+        return [Member(policies[point.policy], point.preference) for point in run.points]
+
+    def save(self, run: Run, policies: Sequence[Policy]) -> Run:
+        """Store `run` with a policy for each of its points, whose file names are filled in here."""
+        draft, final = self.folder / f".draft-{uuid4().hex}", self.folder / run.key
+        draft.mkdir()
+        try:
+            files: dict[int, str] = {}
+            for point, policy in zip(run.points, policies, strict=True):
+                if id(policy) not in files:
+                    files[id(policy)] = save_policy(policy, draft / f"policy-{len(files)}").name
+                point.policy = files[id(policy)]
+            (draft / _RECORD).write_text(run.model_dump_json())
+            for path in draft.iterdir():
+                with path.open("r+b") as file:
+                    os.fsync(file.fileno())
+            draft.rename(final)
+        except OSError as error:
+            if not final.exists():  # else another command finished the same run first
+                raise InputError(f"can't write to {self.folder}: {one_line(error)}") from error
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return run

@@ -1,0 +1,1 @@
+"""How close the model comes to the thesis: fitting its open parameters, and checking them."""

@@ -1,0 +1,1 @@
+"""Everything that needs torch: the attention network, imitation and PPO."""

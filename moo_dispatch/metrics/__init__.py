@@ -1,0 +1,1 @@
+"""Fronts, indicators and intervals, for any minimised objectives."""

@@ -1,0 +1,39 @@
+"""Quality indicators of a front. Normalise first, where that is wanted."""
+
+import moocore
+import numpy as np
+from numpy.typing import ArrayLike
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.metrics.fronts import as_points, nondominated
+
+
+def hypervolume(values: ArrayLike, reference: ArrayLike | None = None) -> float:
+    """The volume that the points dominate, up to `reference` (all ones by default).
+
+    >>> hypervolume([[0.0, 0.5], [0.5, 0.0]])
+    0.75
+    """
+    points = as_points(values)
+    corner = np.ones(points.shape[1]) if reference is None else np.asarray(reference, float)
+    if corner.shape != points.shape[1:] or not np.isfinite(corner).all():
+        raise InputError(f"the reference needs {points.shape[1]} finite values, one per objective")
+    return float(moocore.hypervolume(points, ref=corner))
+
+
+def sparsity(values: ArrayLike) -> float:
+    """Eq. 5.11 on the distinct non-dominated points; NaN if there are fewer than two."""
+    points = nondominated(values)
+    if len(points) < 2:
+        return float("nan")
+    return float(np.sum(np.diff(np.sort(points, axis=0), axis=0) ** 2) / (len(points) - 1))
+
+
+def expected_utility(values: ArrayLike) -> float:
+    """One minus the best weighted sum of two objectives, averaged over 101 even weights."""
+    weight = np.linspace(0, 1, 101)
+    return float(1 - (as_points(values) @ np.stack([weight, 1 - weight])).min(axis=0).mean())
+
+
+def igd_plus(values: ArrayLike, best_known: ArrayLike) -> float:
+    return float(moocore.igd_plus(as_points(values), ref=nondominated(best_known)))

@@ -1,0 +1,1 @@
+"""Policies: the interface, rules, expressions, small networks, and their files."""

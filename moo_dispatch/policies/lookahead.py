@@ -1,0 +1,125 @@
+"""Look-ahead: improve a compiled policy by playing its best candidates forward before deciding."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from moo_dispatch.policies.base import CompiledPolicy
+from moo_dispatch.simulator.episodes import Batch, Observation, Outcomes
+from moo_dispatch.simulator.futures import play_futures
+from moo_dispatch.simulator.kernels import workspace
+from moo_dispatch.simulator.program import pack
+from moo_dispatch.simulator.state import allocate
+from moo_dispatch.terminal.luck import draw_luck
+from moo_dispatch.terminal.scenario import Scenario
+from moo_dispatch.terminal.seeds import Stream, generators
+
+Array = NDArray[np.float64]
+MAX_LOOKAHEAD_TASKS = 20_000
+ROUND = 8  # futures played between two looks at the evidence
+
+
+@pydantic.dataclasses.dataclass(frozen=True)
+class Effort:
+    futures: Annotated[int, Field(ge=2, le=512)] = 64  # per candidate, at most
+    candidates: Annotated[int, Field(ge=2, le=32)] = 3
+    horizon_s: PositiveFloat = 600.0
+    evidence: NonNegativeFloat = (
+        1.0  # standard errors by which a rival must beat the policy's choice
+    )
+    drop: float = 1.0
+    start: float = 0.0
+    endgame: float = 1.0
+
+
+@dataclass(frozen=True)
+class LookAhead:
+    """`scales` are the amounts of idle time and of distance that count as equal at preference 0.5."""
+
+    policy: CompiledPolicy
+    scenario: Scenario
+    scales: tuple[float, float]
+    effort: Effort = Effort()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.policy.features
+
+    def scorer(self, batch: Batch) -> Callable[[Observation], Array]:
+        """Scores for `batch`'s decisions, with the candidate that plays out best put first."""
+        planners = [_Planner(self, batch, episode) for episode in range(batch.instances.size)]
+
+        def score(observation: Observation) -> Array:
+            own = self.policy.score(observation)
+            scores = np.ones_like(own)
+            for episode, planner in enumerate(planners):
+                allowed = np.flatnonzero(observation.allowed[episode])
+                ranked = allowed[np.argsort(own[episode, allowed], kind="stable")]
+                preference = float(observation.preference[episode])
+                scores[episode, planner.choose(ranked[: self.effort.candidates], preference)] = 0
+            return scores
+
+        return score
+
+
+class _Planner:
+    def __init__(self, settings: LookAhead, batch: Batch, episode: int) -> None:
+        self.settings, self.batch, self.episode = settings, batch, episode
+        scenario, self.tasks = settings.scenario, batch.instances.tasks[episode]
+        rngs = generators(Stream.FUTURES, 0, range(2 * settings.effort.futures))
+        self.futures = draw_luck(
+            self.tasks,
+            scenario.equipment,
+            scenario.storage.relocations_per_load,
+            scenario.road_noise,
+            rngs,
+        )
+        self.spares = allocate(batch.instances, 2)
+
+    def choose(self, candidates: NDArray[np.int64], preference: float) -> int:
+        """Race the candidates against the policy's own choice, which comes first."""
+        effort, batch = self.settings.effort, self.batch
+        done = 1 - batch.decisions_left / len(self.tasks)
+        if done < effort.start:
+            return int(candidates[0])
+        programs = pack([self.settings.policy.program(preference)])
+        room = workspace(batch.instances.cranes, programs)
+        weights = np.array([preference, 1 - preference]) / self.settings.scales
+        order = (np.arange(effort.futures) + batch.decisions_left * ROUND) % len(self.futures)
+        until_s = batch.totals[self.episode, 2] + effort.horizon_s
+        if done > effort.endgame:
+            until_s = np.inf
+        gains = np.zeros((0, len(candidates)))
+        for chosen_futures in np.array_split(order, -(-len(order) // ROUND)):
+            if len(candidates) == 1:
+                break
+            totals = np.empty((len(chosen_futures), len(candidates), 3))
+            play_futures(
+                batch.instances.site,
+                self.tasks,
+                self.futures,
+                chosen_futures,
+                batch.state,
+                self.episode,
+                self.spares,
+                programs,
+                room,
+                candidates,
+                until_s,
+                totals,
+            )
+            # A candidate that gets more tasks started must not be charged for their empty legs.
+            totals[..., 1] -= totals[..., 2] * totals[..., 1].mean() / totals[..., 2].mean()
+            costs = Outcomes.of(totals, batch.instances).objectives @ weights
+            gains = np.vstack([gains, costs[:, :1] - costs])
+            error = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
+            hopeful = gains.mean(axis=0) + effort.drop * error > 0
+            hopeful[0] = True
+            candidates, gains = candidates[hopeful], gains[:, hopeful]
+            proven = gains.mean(axis=0) - effort.evidence * error[hopeful]
+        return int(candidates[proven.argmax() if len(candidates) > 1 else 0])

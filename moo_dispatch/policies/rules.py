@@ -1,0 +1,55 @@
+"""The eight dispatching rules, and the sweep of one of them that every solver starts from."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.policies.expression import Expression, Token
+from moo_dispatch.terminal.model import MODEL
+
+LEAST_TRAVEL_WEIGHT, MOST_TRAVEL_WEIGHT = 0.25, 64.0
+
+
+def supply_demand(travel_weight: float, features: tuple[str, ...] = ("supply",)) -> Expression:
+    """The thesis's features have no supply, so with them the trucks working stand in for it."""
+    surplus: list[Token] = ["sub", "supply", "demand"] if "supply" in features else ["working"]
+    return Expression(["add", "mul", "cycle_s", *surplus, "mul", travel_weight, "empty_s"])
+
+
+def _travel_weight(preference: Any) -> Any:
+    return MOST_TRAVEL_WEIGHT * (LEAST_TRAVEL_WEIGHT / MOST_TRAVEL_WEIGHT) ** preference
+
+
+def rule_sweep(features: tuple[str, ...], size: int = 11) -> list[Member]:
+    return [
+        Member(supply_demand(_travel_weight(preference), features), preference)
+        for preference in even_preferences(size)
+    ]
+
+
+def sweep_coefficients(
+    features: tuple[str, ...], preferences: NDArray[np.float64], cycle_s: float, s_per_m: float
+) -> NDArray[np.float64]:
+    """The sweep's rules as weights (preferences, features), for learners to start from."""
+    weights = np.zeros((len(preferences), len(features)))
+    surplus = {"supply": 1, "demand": -1} if "supply" in features else {"working": 1}
+    for name, sign in surplus.items():
+        weights[:, features.index(name)] = sign * cycle_s
+    weights[:, features.index("empty_m")] = _travel_weight(preferences) * s_per_m
+    return weights
+
+
+# Counts tie all the time, and the fixed order would then crowd the first crane: a draw below 1
+# breaks those ties and changes nothing else.
+RULES = {
+    "random": Expression(["draw"]),
+    "dedicated": Expression(["if_less", 0.0, "is_home", -1.0, "working"]),
+    "round-robin": Expression(["last_chosen"]),
+    "shortest-queue": Expression(["add", "crane_queue", "draw"]),
+    "most-remaining": Expression(["sub", "draw", "remaining"]),
+    "shortest-distance": Expression(["empty_m"]),
+    "most-urgent": Expression(["add", "supply", "draw"]),
+    "supply-demand": supply_demand(MODEL.travel_weight),
+}

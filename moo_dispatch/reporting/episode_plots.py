@@ -1,0 +1,94 @@
+"""Plots of what happens inside episodes, and of the terminal where it happens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from moo_dispatch.policies.schedule import Schedule
+from moo_dispatch.reporting.style import COLOURS, EMPTY_LABEL
+from moo_dispatch.terminal.layout import Layout
+
+_KINDS = {"LOAD": COLOURS[0], "DISCHARGE": COLOURS[2], "idle": COLOURS[1]}
+
+
+def plot_gantt(trace: pd.DataFrame, ax: Axes) -> None:
+    """Each quay crane's moves, and the idle time between them."""
+    for row, (_, moves) in enumerate(trace.groupby("crane", sort=False)):
+        start, end = moves[["quay_start_s", "quay_end_s"]].to_numpy().T / 60
+        lane, colours = (row - 0.4, 0.8), moves["type"].map(_KINDS).tolist()
+        ax.broken_barh([(0, end[-1])], lane, facecolors=_KINDS["idle"], linewidth=0)
+        bars = list(zip(start, end - start, strict=True))
+        ax.broken_barh(bars, lane, facecolors=colours, linewidth=0.3)
+    cranes = trace["crane"].unique()
+    ax.set_yticks(range(len(cranes)), list(cranes), fontsize="x-small")
+    ax.set(xlabel="Time (min)", xlim=(0, None), ylim=(len(cranes) - 0.5, -0.5))
+    ax.grid(visible=False, axis="y")
+    handles = [Patch(color=colour, label=kind.lower()) for kind, colour in _KINDS.items()]
+    ax.legend(handles=handles, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+
+
+def plot_terminal(layout: Layout, trace: pd.DataFrame, tasks: NDArray[np.void], ax: Axes) -> None:
+    """A layout whose junctions are (x, y) pairs, with its blocks coloured by what they hold."""
+    ends = np.array([(road.start, road.end) for road in layout.stops], float)
+    heading = (ends[:, 1] - ends[:, 0]) / [[road.length_m] for road in layout.stops]
+    links = np.array([(road.start, road.end) for road in layout.links], float)
+    ax.add_collection(
+        LineCollection(list(links), colors="0.8", linewidths=2.5, label="lane each way")
+    )
+    ax.quiver(
+        *ends[:, 0].T, *(ends[:, 1] - ends[:, 0]).T,
+        angles="xy", scale_units="xy", scale=1, width=0.001, headwidth=7, color="0.3", zorder=2,
+    )  # fmt: skip
+
+    blocks, uses = layout.blocks, trace.groupby("block")["type"].unique()
+    for index, name in enumerate(blocks.names):
+        road, kinds = blocks.road[index], uses.get(name, [])
+        offsets = blocks.offset_m(np.array([index]), np.array([1, blocks.bays[index]]))
+        x, y = (ends[road, 0] + heading[road] * offsets[:, None]).T
+        colour = _KINDS[kinds[0]] if len(kinds) == 1 else COLOURS[4] if len(kinds) else "0.9"
+        side = 1 if index % 2 else -1
+        ax.fill_between(x, y + 7 * side, y + 27 * side, color=colour, linewidth=0)
+
+    firsts = tasks[np.unique(tasks["crane"], return_index=True)[1]]
+    roads = layout.cranes.road[firsts["crane"]]
+    bays_m = np.where(firsts["is_load"], firsts["dropoff_m"], firsts["pickup_m"])
+    x, y = (ends[roads, 0] + heading[roads] * bays_m[:, None]).T
+    colours = np.where(firsts["is_load"], _KINDS["LOAD"], _KINDS["DISCHARGE"])
+    ax.scatter(x, y - 22, c=colours, marker="v", s=40)
+    ax.scatter(*ends[layout.depot_road, 0], color="black", marker="s", label="depot", zorder=3)
+    ax.scatter([], [], color="0.4", marker="v", label="quay crane")
+    keys = {
+        "load": _KINDS["LOAD"],
+        "discharge": _KINDS["DISCHARGE"],
+        "both": COLOURS[4],
+        "unused": "0.9",
+    }
+    handles = [Patch(color=colour, label=label) for label, colour in keys.items()]
+    handles += ax.get_legend_handles_labels()[0]  # type: ignore[arg-type]
+    ax.legend(handles=handles, ncols=7, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+    ax.set(aspect="equal", xlabel="Along the quay (m)", ylabel="Inland (m)")
+    ax.grid(visible=False)
+
+
+def plot_response(
+    schedule: Schedule, rates: dict[str, NDArray[np.float64]], axes: Sequence[Axes]
+) -> None:
+    """The preference over time, and under it the two objectives' rates for each labelled run."""
+    for label, run in rates.items():
+        minutes, idle_share, empty_m = run.T
+        sns.lineplot(x=minutes, y=100 * idle_share, label=label, ax=axes[1])
+        sns.lineplot(x=minutes, y=empty_m, ax=axes[2])
+    end = max(run[-1, 0] for run in rates.values())
+    times = [*(minute for minute in schedule.minutes if minute < end), end]
+    axes[0].step(times, schedule(times), where="post")
+    axes[0].set(ylabel="Weight of idle time", ylim=(-0.05, 1.05))
+    axes[1].set(ylabel="Cranes idle (%)")
+    axes[2].set(ylabel=EMPTY_LABEL, xlabel="Time (min)")
+    for ax in axes:
+        ax.set_xlim(0, end)

@@ -1,0 +1,1 @@
+"""The compiled core: events, features and scoring programs, over NumPy arrays."""

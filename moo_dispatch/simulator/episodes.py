@@ -1,0 +1,141 @@
+"""The two ways to run episodes: whole inside the compiled loop, or one decision at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.simulator import kernels
+from moo_dispatch.simulator.features import feature_bits, feature_rows
+from moo_dispatch.simulator.program import Program, pack
+from moo_dispatch.simulator.state import allocate
+from moo_dispatch.terminal.instances import Instances
+
+# Ctrl-C has to wait for a compiled call, so each makes about this many decisions at most.
+DECISIONS_PER_CALL = 200_000
+
+
+class Outcomes(NamedTuple):
+    """Results of episodes, in arrays of one shape."""
+
+    idle_total_s: NDArray[np.float64]
+    idle_min_per_qc: NDArray[np.float64]
+    empty_m_per_task: NDArray[np.float64]
+    makespan_min: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, totals: NDArray[np.float64], instances: Instances) -> "Outcomes":
+        idle_s, empty_m, end_s = np.moveaxis(totals.copy(), -1, 0)
+        per_qc = idle_s / 60 / instances.working_cranes
+        return cls(idle_s, per_qc, empty_m / instances.tasks.shape[1], end_s / 60)
+
+    @property
+    def objectives(self) -> NDArray[np.float64]:
+        """Idle minutes per crane and empty metres per task, along a new last axis."""
+        return np.stack([self.idle_min_per_qc, self.empty_m_per_task], axis=-1)
+
+
+def play_programs(
+    programs: Sequence[Program], instances: Instances, rows: NDArray[np.int64] | None = None
+) -> Outcomes:
+    """Play program `i` on the instances `rows[i]`, or on all. Results are (programs, rows)."""
+    every = np.arange(instances.size)
+    rows = np.tile(every, (len(programs), 1)) if rows is None else every[rows]
+    jobs = np.stack([np.repeat(np.arange(len(programs)), rows.shape[1]), rows.ravel()], axis=1)
+    packed, totals = pack(programs), np.empty((len(jobs), 3))
+    state, room = allocate(instances, 1), kernels.workspace(instances.cranes, packed)
+    stride = max(1, DECISIONS_PER_CALL // instances.tasks.shape[1])
+    for first in range(0, len(jobs), stride):
+        part = slice(first, first + stride)
+        kernels.play_episodes(instances, packed, jobs[part], state, room, totals[part])
+    return Outcomes.of(totals.reshape(*rows.shape, 3), instances)
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What a policy sees, for a batch of episodes. `observation["empty_m"]` is one feature."""
+
+    features: tuple[str, ...]
+    values: NDArray[np.float64]  # (episodes, cranes, features); 0 where not allowed
+    allowed: NDArray[np.bool_]  # (episodes, cranes)
+    preference: NDArray[np.float64]  # (episodes,): the weight of idle time
+
+    def __getitem__(self, feature: str) -> NDArray[np.float64]:
+        if feature not in self.features:
+            raise InputError(f"the policy reads {feature!r}, which is not among its features")
+        return self.values[..., self.features.index(feature)]
+
+
+def score_with(
+    programs: Sequence[Program], which: NDArray[np.int64], observation: Observation
+) -> NDArray[np.float64]:
+    """Score each episode's observation with program `which[episode]`."""
+    packed, scores = pack(programs), np.empty(observation.allowed.shape)
+    rows = np.array(feature_rows(observation.features), np.int64)
+    room = kernels.workspace(scores.shape[1], packed)
+    values, allowed = map(np.ascontiguousarray, (observation.values, observation.allowed))
+    kernels.score_observations(packed, which, rows, values, allowed, room, scores)
+    return scores
+
+
+class Batch:
+    """Episodes in lock step. Each has one decision per task, so they all end together."""
+
+    def __init__(self, instances: Instances, features: Sequence[str]) -> None:
+        self.instances, self.features = instances, tuple(features)
+        self.state = allocate(instances, instances.size)
+        self.decisions_left: int = instances.tasks.shape[1]
+        self.totals = np.zeros((instances.size, 3))  # idle seconds, empty metres, the time
+        self._rows = np.array(feature_rows(features), np.int64)
+        self._watcher = Program(feature_bits(features))
+        self._room = kernels.workspace(instances.cranes)
+        self._shape = (instances.size, instances.cranes)
+        self._scores = np.zeros(self.state.barriers.shape)
+        self._run(starting=True)
+
+    @property
+    def minutes(self) -> NDArray[np.float64]:
+        return self.totals[:, 2] / 60
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """What has accrued so far; the episodes' results once no decision is left."""
+        return Outcomes.of(self.totals, self.instances)
+
+    def observe(self, preference: ArrayLike = 0.5) -> Observation:
+        weights = np.full(self.instances.size, preference, float)
+        return Observation(self.features, self._values, self._allowed, weights)
+
+    def step(self, scores: ArrayLike) -> NDArray[np.int64]:
+        """Send each waiting truck to its lowest-scoring allowed crane, and return those."""
+        scores = np.asarray(scores, np.float64)
+        if scores.shape != self._shape:
+            raise InputError(f"scores must be (episodes, cranes) {self._shape}, not {scores.shape}")
+        if not self.decisions_left:
+            raise InputError("the episodes are over")
+        self.decisions_left -= 1
+        self._scores[:, : self.instances.cranes] = scores
+        return self._run(starting=False)
+
+    def _run(self, starting: bool) -> NDArray[np.int64]:
+        # Fresh arrays each time, so that an observation that a caller keeps stays as it was.
+        self._values = np.empty((*self._shape, len(self._rows)))
+        self._allowed = np.empty(self._shape, np.bool_)
+        chosen = np.empty(self.instances.size, np.int64)
+        kernels.step_episodes(
+            self.instances,
+            self.state,
+            self._scores,
+            starting,
+            self._watcher,
+            self._rows,
+            self._room,
+            self._values,
+            self._allowed,
+            chosen,
+            self.totals,
+        )
+        return chosen

@@ -1,0 +1,53 @@
+"""The names and meanings of everything that a policy can read about a candidate crane."""
+
+from collections.abc import Iterable
+from enum import IntEnum, auto
+
+from moo_dispatch.errors import look_up
+
+
+class Feature(IntEnum):
+    """A feature's value is its row in the register file. docs/model.md defines each."""
+
+    remaining = 0
+    crane_distance_m = auto()
+    empty_m = auto()
+    next_loaded_m = auto()
+    working = auto()
+    heading = auto()
+    crane_queue = auto()
+    block_queue = auto()
+    is_load = auto()
+    is_discharge = auto()
+
+    supply = auto()
+    demand = auto()
+    loaded_m = auto()
+    arrival_s = auto()
+    workload_s = auto()
+    block_backlog_s = auto()
+    onward_m = auto()
+    rival_m = auto()
+    slack_s = auto()
+    next_backlog_s = auto()
+    gantry_m = auto()
+    progress = auto()
+    next_reach_m = auto()
+
+    cycle_s = auto()
+    empty_s = auto()
+    is_home = auto()
+    last_chosen = auto()
+    draw = auto()
+
+
+FEATURES = tuple(Feature.__members__)
+FEATURE_SETS = {"extended": FEATURES[: Feature.cycle_s], "thesis": FEATURES[: Feature.supply]}
+
+
+def feature_rows(names: Iterable[str]) -> list[int]:
+    return [int(look_up("feature", name, Feature.__members__)) for name in names]
+
+
+def feature_bits(names: Iterable[str]) -> int:
+    return sum(1 << row for row in set(feature_rows(names)))

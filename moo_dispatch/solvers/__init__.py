@@ -1,0 +1,1 @@
+"""The Solver interface, and the solver families behind it."""

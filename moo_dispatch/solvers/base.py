@@ -1,0 +1,83 @@
+"""The Solver interface, and the problem that a solver is given."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moo_dispatch.metrics.fronts import Points
+from moo_dispatch.policies.base import Member
+from moo_dispatch.policies.playing import play_members
+from moo_dispatch.simulator.episodes import Batch, play_programs
+from moo_dispatch.simulator.program import Program
+from moo_dispatch.terminal.instances import Instances, draw_instances
+from moo_dispatch.terminal.scenario import Scenario
+from moo_dispatch.terminal.seeds import Stream
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A solver's policies at one moment. Further training must leave them as they are."""
+
+    members: Sequence[Member]
+
+
+@dataclass
+class Problem:
+    """A solver's way to the simulator. It counts episodes, and holds no test instance."""
+
+    scenario: Scenario
+    features: tuple[str, ...]
+    seed: int
+    front_size: int = 11
+    validation_episodes: int = 64
+    bases: Mapping[str, Checkpoint] = field(default_factory=dict)
+    episodes: int = field(default=0, init=False)
+    _drawn: int = field(default=0, init=False)
+
+    def training(self, count: int) -> Instances:
+        """Instances that this run has not met before."""
+        self._drawn += count
+        indices = range(self._drawn - count, self._drawn)
+        return draw_instances(self.scenario, Stream.TRAINING, indices, self.seed)
+
+    def validation(self, count: int | None = None) -> Instances:
+        indices = range(count or self.validation_episodes)
+        return draw_instances(self.scenario, Stream.VALIDATION, indices)
+
+    def play(self, members: Sequence[Member], instances: Instances) -> Points:
+        """Each member's mean objectives."""
+        self.episodes += len(members) * instances.size
+        return np.asarray(play_members(members, instances).objectives.mean(axis=1))
+
+    def play_programs(
+        self,
+        programs: Sequence[Program],
+        instances: Instances,
+        rows: NDArray[np.int64] | None = None,
+    ) -> Points:
+        """Each program's mean objectives, over all instances or over its own `rows` of them."""
+        objectives = play_programs(programs, instances, rows).objectives
+        self.episodes += objectives[..., 0].size
+        return np.asarray(objectives.mean(axis=1))
+
+    def start(self, instances: Instances, features: Sequence[str]) -> Batch:
+        self.episodes += instances.size
+        return Batch(instances, features)
+
+    def selection_episodes(self, members: int) -> int:
+        """What it will cost to cut that many members down to a front."""
+        return members * self.validation_episodes if members > self.front_size else 0
+
+
+class Solver(Protocol):
+    """A frozen dataclass of settings."""
+
+    @property
+    def builds_on(self) -> tuple[str, ...]:
+        """Names of the runs that it needs in `problem.bases`."""
+
+    def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+        """Train for at most `budget` episodes. The last checkpoint is the result."""

@@ -1,0 +1,1 @@
+"""Genetic programming: DEAP's trees and variation under pymoo's selection."""

@@ -1,0 +1,67 @@
+"""The generation loop that every GP solver shares."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import moocore
+import numpy as np
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem as PymooProblem
+from pymoo.core.termination import NoTermination
+
+from moo_dispatch.policies.base import Member
+from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.gp.operators import Breeding, pymoo_operators
+from moo_dispatch.solvers.gp.trees import Genome, Grammar, seeded_deap
+from moo_dispatch.solvers.warm_start import demonstrate
+
+if TYPE_CHECKING:
+    from moo_dispatch.solvers.gp.solvers import Gp
+
+
+def _genomes(population: Population) -> list[Genome]:
+    return [individual.X[0] for individual in population]
+
+
+def _score(problem: Problem, population: Population, instances: int) -> None:
+    """Score everyone on the same new instances, parents too: else a lucky one lives for ever."""
+    expressions = [genome.expression for genome in _genomes(population)]
+    programs = {expression.tokens: expression.program(0.0) for expression in expressions}
+    results = problem.play_programs(list(programs.values()), problem.training(instances))
+    by_tokens = dict(zip(programs, results, strict=True))
+    population.set("F", np.array([by_tokens[expression.tokens] for expression in expressions]))
+
+
+def _finalists(population: Population, count: int) -> Checkpoint:
+    genomes = _genomes(population)
+    order = np.argsort(moocore.pareto_rank(population.get("F")), kind="stable")
+    distinct = {genomes[i].expression.tokens: genomes[i].expression for i in order}
+    return Checkpoint([Member(expression) for expression in distinct.values()][:count])
+
+
+def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+    rng, shown = np.random.default_rng(seed), demonstrate(problem, problem.front_size)
+    spreads = dict(zip(problem.features, shown.spread.tolist(), strict=True))
+    grammar = Grammar(spreads, settings.max_depth, settings.max_nodes)
+    rules = shown.rule(shown.preferences[: settings.population * settings.warm_start]).tolist()
+    first = [grammar.linear(dict(zip(problem.features, rule, strict=True))) for rule in rules]
+    with seeded_deap(rng):
+        first += [grammar.random() for _ in range(settings.population - len(first))]
+    yield Checkpoint([Member(genome.expression) for genome in first[: problem.front_size]])
+
+    breeding = Breeding(grammar, settings.crossover_chance, settings.mutation_chance)
+    algorithm = settings.algorithm(pymoo_operators(first, breeding))
+    algorithm.setup(PymooProblem(n_var=1, n_obj=2), termination=NoTermination(), seed=seed)
+    for_training = budget - problem.selection_episodes(settings.finalists)
+    while True:
+        # Late improvements are small, and take more instances to tell from luck.
+        ramp = (settings.last_instances - settings.first_instances) * problem.episodes / budget
+        instances = settings.first_instances + round(ramp)
+        if problem.episodes + 2 * settings.population * instances > for_training:
+            return
+        with seeded_deap(rng):
+            children = algorithm.ask()
+        parents = algorithm.pop if algorithm.is_initialized else Population()
+        _score(problem, Population.merge(parents, children), instances)
+        algorithm.tell(infills=children)
+        yield _finalists(algorithm.pop, settings.finalists)

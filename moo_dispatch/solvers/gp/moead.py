@@ -1,0 +1,43 @@
+"""MOEA/D for noisy objectives on unlike scales."""
+
+from typing import Any
+
+import numpy as np
+from pymoo.algorithms.moo.moead import MOEAD
+from pymoo.core.population import Population
+from pymoo.decomposition.tchebicheff import Tchebicheff
+
+from moo_dispatch.metrics.fronts import Box
+
+BEYOND = 0.1  # the ideal point lies this share of the front's span past its ends
+
+
+class NoisyMoead(MOEAD):
+    """Takes a generation at a time, normalises it afresh, and caps each child's replacements."""
+
+    def __init__(self, size: int, neighbours: int, replacements: int, **operators: Any) -> None:
+        weights = np.linspace(0, 1, size)
+        directions = np.stack([weights, 1 - weights], axis=1)
+        super().__init__(directions, min(neighbours, size), Tchebicheff(), **operators)
+        self.replacements = replacements
+
+    def _infill(self) -> Population:
+        problem, rng = self.problem, self.random_state
+        parents = self.selection.do(
+            problem, self.pop, self.pop_size, 2, neighbors=self.neighbors, random_state=rng
+        )
+        return self.mating.crossover.do(problem, parents, random_state=rng)
+
+    def _advance(self, infills: Population, **_: Any) -> None:
+        everyone = Population.merge(self.pop, infills)
+        objectives = everyone.get("F")
+        points = Box.min_max([objectives]).normalise(objectives)
+        costs = self.decomposition.do(
+            points, self.ref_dirs, _type="many_to_many", ideal_point=np.full(2, -BEYOND)
+        )
+        holder = np.arange(self.pop_size)
+        for slot in self.random_state.permutation(self.pop_size):
+            child, near = self.pop_size + slot, self.random_state.permutation(self.neighbors[slot])
+            beaten = near[costs[child, near] < costs[holder[near], near]]
+            holder[beaten[: self.replacements]] = child
+        self.pop = everyone[holder]

@@ -1,0 +1,54 @@
+"""The GP solvers and their settings. pymoo and DEAP load only when one of them runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt
+from pydantic.dataclasses import dataclass
+
+from moo_dispatch.solvers.base import Checkpoint, Problem
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Gp(ABC):
+    population: Annotated[int, Field(ge=4)] = 64
+    first_instances: PositiveInt = 2  # per generation, at the start
+    last_instances: PositiveInt = 6  # and at the end
+    finalists: PositiveInt = 48  # handed over, for a front to be chosen on validation instances
+    crossover_chance: Chance = 0.5
+    mutation_chance: Chance = 0.5
+    max_depth: Annotated[int, Field(ge=3)] = 8
+    max_nodes: Annotated[int, Field(ge=11)] = 80
+    warm_start: bool = True
+    builds_on = ()
+
+    @abstractmethod
+    def algorithm(self, operators: dict[str, Any]) -> Any:
+        """The pymoo algorithm that selects, built with `operators`."""
+
+    def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+        from moo_dispatch.solvers.gp.evolution import evolve
+
+        return evolve(self, problem, budget, seed)
+
+
+@dataclass(frozen=True)
+class GpNsga2(Gp):
+    def algorithm(self, operators: dict[str, Any]) -> Any:
+        from pymoo.algorithms.moo.nsga2 import NSGA2
+
+        return NSGA2(self.population, eliminate_duplicates=False, **operators)
+
+
+@dataclass(frozen=True)
+class GpMoead(Gp):
+    neighbours: Annotated[int, Field(ge=2)] = 12
+    replacements: PositiveInt = 2
+
+    def algorithm(self, operators: dict[str, Any]) -> Any:
+        from moo_dispatch.solvers.gp.moead import NoisyMoead
+
+        return NoisyMoead(self.population, self.neighbours, self.replacements, **operators)

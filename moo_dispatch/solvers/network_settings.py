@@ -1,0 +1,15 @@
+"""The settings that PAMOO and the outer loop share."""
+
+from pydantic.dataclasses import dataclass
+
+from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
+from moo_dispatch.solvers.scalarising import Scalarisation
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    architecture: Architecture = Architecture()
+    ppo: PpoSettings = PpoSettings()
+    imitation: ImitationSettings = ImitationSettings()
+    warm_start: bool = True
+    scalarisation: Scalarisation = "weighted-sum"

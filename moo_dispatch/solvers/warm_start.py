@@ -1,0 +1,49 @@
+"""The start that all learning solvers share: `rule-sweep`, and what it sees on training instances."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moo_dispatch.policies.rules import sweep_coefficients
+from moo_dispatch.simulator.episodes import Observation
+from moo_dispatch.solvers.base import Problem
+
+Array = NDArray[np.float64]
+KEPT_DECISIONS = 1000  # of each episode, at most
+
+
+class Demonstration(NamedTuple):
+    seen: Observation  # a row per decision
+    centre: Array  # each feature's mean
+    spread: Array  # and standard deviation
+    preferences: Array  # a row per episode
+    objectives: Array
+    quay_cycle_s: float
+    empty_s_per_m: float
+
+    def rule(self, preferences: Array) -> Array:
+        """The sweep's rules as weights of the features, scaled so that scores spread by about 1."""
+        weights = sweep_coefficients(
+            self.seen.features, preferences, self.quay_cycle_s, self.empty_s_per_m
+        )
+        return np.asarray(weights / np.linalg.norm(weights * self.spread, axis=1, keepdims=True))
+
+
+def demonstrate(problem: Problem, episodes: int) -> Demonstration:
+    """Watch the sweep play `episodes` episodes, spread evenly over the preferences."""
+    instances, preferences = problem.training(episodes), np.linspace(0, 1, episodes)
+    times = instances.site.quay_cycle_s, instances.site.empty_s_per_m
+    weights = sweep_coefficients(problem.features, preferences, *times)[:, None]
+    batch, kept = problem.start(instances, problem.features), []
+    stride = -(-batch.decisions_left // KEPT_DECISIONS)
+    for step in range(batch.decisions_left):
+        observation = batch.observe(preferences)
+        if step % stride == 0:
+            kept.append((observation.values, observation.allowed, preferences))
+        batch.step((observation.values * weights).sum(axis=-1))
+    seen = Observation(problem.features, *map(np.concatenate, zip(*kept, strict=True)))
+    values = seen.values[seen.allowed]
+    spread = np.where(values.std(axis=0) > 1e-6, values.std(axis=0), 1.0)
+    objectives = batch.outcomes.objectives
+    return Demonstration(seen, values.mean(axis=0), spread, preferences, objectives, *times)

@@ -1,0 +1,1 @@
+"""What is simulated: roads, layout, equipment, work lists, scenarios and instances."""

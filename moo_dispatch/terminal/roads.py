@@ -1,0 +1,48 @@
+"""One-way roads, and distances between points on them."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from moo_dispatch.errors import InputError
+
+
+class Road(NamedTuple):
+    """A one-way segment between two junctions."""
+
+    start: Hashable
+    end: Hashable
+    length_m: float
+
+
+def gap_table(stops: Sequence[Road], links: Sequence[Road]) -> NDArray[np.float64]:
+    """Metres from the start of each of `stops`, through its end, to the start of each other.
+
+    Trucks only stop on `stops`, so the table leaves out the `links` that join them.
+    """
+    junctions: dict[Hashable, int] = {}
+    shortest: dict[tuple[int, int], float] = {}
+    for road in (*stops, *links):
+        start = junctions.setdefault(road.start, len(junctions))
+        end = junctions.setdefault(road.end, len(junctions))
+        shortest[start, end] = min(road.length_m, shortest.get((start, end), np.inf))
+    starts, ends = np.array(list(shortest)).T
+    graph = csr_array((list(shortest.values()), (starts, ends)), shape=(len(junctions),) * 2)
+    from_ends = dijkstra(graph, indices=[junctions[road.end] for road in stops])
+    between = from_ends[:, [junctions[road.start] for road in stops]]
+    for source, target in np.argwhere(np.isinf(between))[:1]:
+        raise InputError(f"no route from {stops[source].end} to {stops[target].start}")
+    return np.ascontiguousarray(between + np.array([[road.length_m] for road in stops]))
+
+
+def distance_m(gaps: Any, from_road: Any, from_m: Any, to_road: Any, to_m: Any) -> Any:
+    """Driving distance between two (road, offset) points.
+
+    Written without branches, so that it serves whole arrays and the compiled loop alike.
+    """
+    leaves_road = (from_road != to_road) | (to_m < from_m)
+    return gaps[from_road, to_road] * leaves_road + (to_m - from_m)

@@ -1,0 +1,46 @@
+"""A scenario: everything that is fixed before an instance is drawn."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, ValidationError
+from pydantic.dataclasses import dataclass
+
+from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.terminal.equipment import Equipment
+from moo_dispatch.terminal.grid import Grid, GridMap, build_grid
+from moo_dispatch.terminal.work_lists import Storage
+
+MAX_TRUCKS = 10_000
+MAX_CRANES = 400
+MAX_TASKS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    trucks: Annotated[int, Field(ge=1, le=MAX_TRUCKS)]
+    cranes: Annotated[int, Field(ge=1, le=MAX_CRANES)]
+    tasks: Annotated[int, Field(ge=1, le=MAX_TASKS)]
+    grid: Grid
+    equipment: Equipment
+    storage: Storage
+    road_noise: bool
+    supply_window_s: PositiveFloat
+
+    @property
+    def map(self) -> GridMap:
+        return build_grid(self.grid, self.cranes, self.storage.unused_blocks)
+
+    def resized(
+        self, trucks: int | None = None, cranes: int | None = None, tasks: int | None = None
+    ) -> "Scenario":
+        try:
+            return replace(
+                self,
+                trucks=self.trucks if trucks is None else trucks,
+                cranes=self.cranes if cranes is None else cranes,
+                tasks=self.tasks if tasks is None else tasks,
+            )
+        except ValidationError as error:
+            raise InputError(one_line(error)) from error

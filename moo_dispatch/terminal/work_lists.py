@@ -1,0 +1,78 @@
+"""Work lists: which containers each quay crane moves, in order, and where they lie."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic.dataclasses import dataclass
+
+from moo_dispatch.terminal.grid import CRANES_PER_BERTH, GridMap
+
+MOVES_PER_VESSEL_BAY = 10
+
+
+class WorkLists(NamedTuple):
+    """Tasks in flat arrays of shape (instances, tasks), crane after crane.
+
+    Crane `c` owns tasks `first_task[c]` up to `first_task[c + 1]`, which may be none.
+    """
+
+    first_task: NDArray[np.int64]
+    is_load: NDArray[np.bool_]
+    block: NDArray[np.int64]
+    vessel_bay: NDArray[np.int64]
+    block_bay: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Storage:
+    """How containers are spread over the yard and stacked in it."""
+
+    blocks_per_crane: PositiveInt
+    reach_m: PositiveFloat  # a block this far along the quay is e times less likely to be used
+    same_block_chance: Annotated[float, Field(ge=0, lt=1)]
+    mixed: bool
+    relocations_per_load: NonNegativeFloat
+    unused_blocks: NonNegativeInt = 0
+
+
+def draw_work_lists(
+    grid: GridMap, storage: Storage, tasks: int, generators: Sequence[np.random.Generator]
+) -> WorkLists:
+    """One set of lists per generator. Along each vessel, cranes load and discharge by turns."""
+    quay, yard = grid.layout.cranes, grid.layout.blocks
+    cranes = np.arange(len(quay))
+    lengths = tasks // len(quay) + (cranes < tasks % len(quay))
+    first_task = np.concatenate([[0], np.cumsum(lengths)])
+    crane = np.repeat(cranes, lengths)
+    crane_loads = cranes % 2 == 0
+
+    # The lowest of exponential draws divided by weights are a weighted sample without repeats.
+    rarity = np.exp(np.minimum(grid.along_quay_m / storage.reach_m, 500.0))
+    if not storage.mixed:
+        rarity[crane_loads[:, None] != grid.block_is_export] = np.inf
+    count = storage.blocks_per_crane
+    keys = np.stack([rng.standard_exponential(rarity.shape) for rng in generators]) * rarity
+    own_blocks = np.sort(np.argpartition(keys, count - 1)[..., :count])
+
+    stay, jump, bay = np.stack([rng.random((3, tasks)) for rng in generators], axis=1)
+    steps = (stay >= storage.same_block_chance) * (1 + (jump * (count - 1)).astype(np.int64))
+    steps[:, first_task[:-1][lengths > 0]] = jump[:, first_task[:-1][lengths > 0]] * count
+    block = np.take_along_axis(
+        own_blocks.reshape(len(generators), -1), crane * count + steps.cumsum(1) % count, axis=1
+    )
+
+    # Each crane works along its own quarter of the vessel, so neighbours never cross.
+    quarter = quay.bays[crane] // CRANES_PER_BERTH
+    moves_per_bay = np.maximum(MOVES_PER_VESSEL_BAY, -(-lengths[crane] // quarter))
+    bays_done = (np.arange(tasks) - first_task[crane]) // moves_per_bay
+    vessel_bay = 1 + crane % CRANES_PER_BERTH * quarter + bays_done
+    return WorkLists(
+        first_task,
+        np.broadcast_to(crane_loads[crane], block.shape),
+        block,
+        np.broadcast_to(vessel_bay, block.shape),
+        1 + (bay * yard.bays[block]).astype(np.int64),
+    )
