@@ -130,9 +130,8 @@ def regression(
         runs = run_showing_progress(gate.regression_jobs(expected.solvers), Path(scratch), workers)
     verdicts = gate.judge(expected, runs)
     for verdict in verdicts:
-        print(
-            f"{verdict.solver:<20} baseline {verdict.baseline:.4f} (tolerance {verdict.tolerance:.4f})"
-            f"  now {verdict.now:.4f}  {'ok' if verdict.passed else 'FELL'}"
-        )
+        expectation = f"baseline {verdict.baseline:.4f} (tolerance {verdict.tolerance:.4f})"
+        outcome = "ok" if verdict.passed else "FELL"
+        print(f"{verdict.solver:<20} {expectation}  now {verdict.now:.4f}  {outcome}")
     if not all(verdict.passed for verdict in verdicts):
         sys.exit(1)

@@ -1,7 +1,7 @@
 """The `moo-dispatch` command."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -17,9 +17,16 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-for position, command in enumerate(
-    (pareto, evaluate, score, trace, regression, check_model, fit_model)
-):
+_COMMANDS: list[Callable[..., None]] = [
+    pareto,
+    evaluate,
+    score,
+    trace,
+    regression,
+    check_model,
+    fit_model,
+]
+for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 
 

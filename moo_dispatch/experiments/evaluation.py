@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.box import fixed_box
-from moo_dispatch.policies.base import CompiledPolicy, Policy
 from moo_dispatch.experiments.policy_files import load_policy
+from moo_dispatch.policies.base import CompiledPolicy, Policy
 from moo_dispatch.policies.lookahead import MAX_LOOKAHEAD_TASKS, Effort, LookAhead
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference, play, steps
 from moo_dispatch.policies.rules import RULES
@@ -102,7 +102,7 @@ def evaluate(
             return play(policy, instances, preference)
         for batch in steps(policy, instances, preference):
             if abandoned.is_set():
-                break
+                return batch.outcomes
         return batch.outcomes
 
     # Threads will do: the compiled loop and torch both let go of the interpreter's lock.
@@ -125,7 +125,7 @@ def rates_over_time(
     totals = np.stack(
         [batch.totals.copy() for batch in steps(policy, instances, preference)], axis=1
     )
-    # The last row is the episode's end, not a decision; time 0 has every truck's trip from the depot.
+    # Stop at the earliest last decision, so that every episode covers every period.
     edges_s = np.linspace(0, totals[:, -2:, 2].min(), periods + 1)
     dispatches = np.arange(totals.shape[1])
     accrued = sum(

@@ -14,13 +14,14 @@ from safetensors import SafetensorError, safe_open
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.expression import Expression
-from moo_dispatch.policies.scorer import Layers, Scorer
+from moo_dispatch.policies.scorer import Scorer
 from moo_dispatch.simulator.features import FEATURES, feature_rows
 from moo_dispatch.terminal.model import MODEL_VERSION
 
 FORMAT_VERSION = 1
 MAX_BYTES = 256 * 2**20
 _METADATA_KEY = "moo-dispatch"
+_SCORER_ARRAYS = ("centre", "spread", "knots")
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -52,7 +53,7 @@ def save_policy(policy: Policy, stem: Path) -> Path:
     arrays: Arrays
     if isinstance(policy, Scorer):
         text = header(kind="scorer")
-        arrays = {"centre": policy.centre, "spread": policy.spread, **policy.layers._asdict()}
+        arrays = {name: getattr(policy, name) for name in _SCORER_ARRAYS}
     else:
         from moo_dispatch.learning.networks import Dispatcher
 
@@ -100,11 +101,9 @@ def _build(header: Header, arrays: Arrays) -> Policy:
     if header.kind == "expression":
         return Expression(header.tokens)
     if header.kind == "scorer":
-        names = ("centre", "spread", *Layers._fields)
-        if set(arrays) != set(names):
-            raise InputError(f"a scorer has the arrays {', '.join(names)}")
-        centre, spread, *layers = (arrays[name].astype(float) for name in names)
-        return Scorer(header.features, centre, spread, Layers(*layers))
+        if set(arrays) != set(_SCORER_ARRAYS):
+            raise InputError(f"a scorer has the arrays {', '.join(_SCORER_ARRAYS)}")
+        return Scorer(header.features, *(arrays[name].astype(float) for name in _SCORER_ARRAYS))
     from moo_dispatch.learning.networks import Dispatcher
     from moo_dispatch.learning.settings import Architecture
 

@@ -1,6 +1,6 @@
 """Profiles: every solver's settings and budget, and the sizes of the protocol."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
@@ -47,8 +47,18 @@ DEFAULT_SOLVERS = (
 PAMOO_THESIS = Pamoo(
     architecture=Architecture(width=128, heads=8, hidden=128, layer_norm=True),
     ppo=PpoSettings(
-        episodes=10, epochs=2, learning_rate=1e-4, decay=False, advantage="episode", shortlist=None
+        groups=1,
+        group=10,
+        leaning=None,
+        ranked=False,
+        kept_share=1.0,
+        shortlist=None,
+        epochs=2,
+        learning_rate=1e-4,
+        decay=False,
+        clip=0.2,
     ),
+    training_preferences=11,
     warm_start=False,
     scalarisation="tchebycheff",
 )
@@ -66,7 +76,10 @@ _STANDARD = {
     "pamoo-thesis": Entry(PAMOO_THESIS, _THESIS_EPISODES, "thesis"),
 }
 
-_BRIEF = {"ppo": PpoSettings(episodes=16), "imitation": ImitationSettings(episodes=11, updates=150)}
+_BRIEF = {
+    "ppo": PpoSettings(groups=4, group=4),
+    "imitation": ImitationSettings(episodes=11, updates=150),
+}
 _QUICK = _STANDARD | {
     "gp-nsga2": Entry(GpNsga2(population=32, last_instances=2, finalists=24), 4_000),
     "gp-moead": Entry(GpMoead(population=32, last_instances=2, finalists=24), 4_000),

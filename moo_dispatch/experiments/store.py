@@ -13,10 +13,10 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat
 
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.experiments.policy_files import load_policy, save_policy
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import Member, Policy
-from moo_dispatch.experiments.policy_files import load_policy, save_policy
 
 FORMAT_VERSION = 1
 _RECORD = "run.json"

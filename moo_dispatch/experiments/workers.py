@@ -33,17 +33,16 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _start_worker(setup: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+def _start_worker(setup: Callable[..., None] | None, arguments: tuple[Any, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers itself
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    setup(*arguments)
+    if setup:
+        setup(*arguments)
 
 
 @contextmanager
 def worker_pool(
-    workers: int,
-    setup: Callable[..., None] = bool,
-    *arguments: Any,  # type: ignore[assignment]
+    workers: int, setup: Callable[..., None] | None = None, *arguments: Any
 ) -> Iterator[ProcessPoolExecutor]:
     """A pool whose workers are stopped at once on the way out, whatever they are doing."""
     others = set(multiprocessing.active_children())

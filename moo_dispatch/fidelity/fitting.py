@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import differential_evolution
+from scipy.optimize import Bounds, differential_evolution
 
 from moo_dispatch.fidelity.targets import table_4_4_scenarios, thesis_front_ends, thesis_table
 from moo_dispatch.policies.expression import Expression
@@ -89,10 +89,9 @@ def _misfit(start: Model, episodes: int, values: NDArray[np.float64]) -> float:
     table_errors = np.log(idle_s / thesis_table("4.4")["supply-demand"].to_numpy())
     end_errors = np.log(ends * (1 - ASSUMED_LEARNING_GAIN) / thesis_front_ends())
     rules = [*rule, *(RULES[name] for name in RIVAL_RULES)]
-    own_s, *rivals_s = sum(
-        mean_results(rules, model.scenarios()[name], Stream.FITTING, episodes)[:, 0]
-        for name in CONFIGURATIONS
-    )
+    configurations = [model.scenarios()[name] for name in CONFIGURATIONS]
+    results = [mean_results(rules, each, Stream.FITTING, episodes) for each in configurations]
+    own_s, *rivals_s = np.sum(results, axis=0)[:, 0]
     lead_missing = max(0.0, np.log(own_s / min(rivals_s)) + WANTED_LEAD)
     low, high = np.array(list(BOUNDS.values())).T
     off_middle = (values - low) / (high - low) - 0.5
@@ -113,7 +112,7 @@ def fit_model(
     start = choose_rule(_with_values(Model(), [sum(ends) / 2 for ends in BOUNDS.values()]))
     best = differential_evolution(
         partial(_misfit, start, episodes),
-        list(BOUNDS.values()),
+        Bounds(*np.array(list(BOUNDS.values())).T),
         integrality=[isinstance(low, int) for low, _ in BOUNDS.values()],
         maxiter=generations,
         popsize=3,

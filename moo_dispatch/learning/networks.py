@@ -1,4 +1,4 @@
-"""The dispatching network of the thesis's section 5.3, and a critic for it."""
+"""The dispatching network of the thesis's section 5.3."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -70,7 +70,7 @@ class Dispatcher(nn.Module):
         """
 
         def heads(vectors: Tensor) -> Tensor:
-            return vectors.unflatten(2, (self.architecture.heads, -1)).transpose(1, 2)
+            return vectors.view(*vectors.shape[:2], self.architecture.heads, -1).transpose(1, 2)
 
         mask = everyone = torch.where(allowed, 0.0, MASKED)
         vectors = self.embed(inputs)
@@ -84,7 +84,7 @@ class Dispatcher(nn.Module):
         vectors = self.after_feed_forward(vectors + self.feed_forward(vectors))
         if not self.conditioned:
             return torch.as_tensor(vectors @ self.output + mask)
-        # The Hadamard product goes into the output weights: the same sum, once instead of per crane.
+        # The Hadamard product is taken with the output weights: the same sum, for less work.
         emphasis = 1 + self.preference(torch.stack([preference, 1 - preference], dim=1) * 4 - 2)
         return torch.as_tensor((vectors * (emphasis * self.output)[:, None]).sum(-1) + mask)
 
@@ -96,16 +96,3 @@ class Dispatcher(nn.Module):
                 torch.from_numpy(observation.preference).float(),
             )
         return -logits.numpy()
-
-
-class Critic(nn.Module):
-    """Discounted cost to come, per objective, from a sum over cranes and the episode's progress."""
-
-    def __init__(self, inputs: int, width: int) -> None:
-        super().__init__()
-        self.embed = nn.Sequential(nn.Linear(inputs, width), nn.ReLU(inplace=True))
-        self.head = nn.Sequential(nn.Linear(width + 3, 64), nn.ReLU(), nn.Linear(64, 2))
-
-    def forward(self, inputs: Tensor, allowed: Tensor, context: Tensor) -> Tensor:
-        pooled = (self.embed(inputs) * allowed[..., None]).mean(dim=1)
-        return torch.as_tensor(self.head(torch.cat([pooled, context], dim=1)))

@@ -9,7 +9,7 @@ import torch
 
 @contextmanager
 def repeatable(rng: np.random.Generator) -> Iterator[None]:
-    """Seeded from `rng` and on one thread, since sums vary with the thread count. Both are put back after."""
+    """Seed torch from `rng`, on one thread since sums vary with their number. Then undo both."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

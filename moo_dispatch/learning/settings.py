@@ -1,15 +1,16 @@
 """Settings of networks and their training. Reading them doesn't import torch."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
-from pydantic.dataclasses import dataclass
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from moo_dispatch.policies.scorer import GATES
+from moo_dispatch.settings import settings
 
 Size = Annotated[int, Field(ge=1, le=2048)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
-@dataclass(frozen=True)
+@settings
 class Architecture:
     width: Size = 16
     heads: Size = 2
@@ -21,31 +22,38 @@ class Architecture:
             raise ValueError("the width must be a multiple of the number of heads")
 
 
-@dataclass(frozen=True)
+@settings
+class Leaning:
+    """Exploration by a random taste that each episode keeps throughout."""
+
+    size: PositiveFloat = 1.0  # in logits
+    gates: tuple[str, ...] = GATES
+    gate_scale: PositiveFloat = 0.5
+
+
+@settings
 class PpoSettings:
-    episodes: PositiveInt = 32  # per iteration
-    epochs: PositiveInt = 1
-    minibatch: PositiveInt = 512
-    learning_rate: PositiveFloat = 3e-3
-    decay: bool = True
-    clip: PositiveFloat = 0.2
-    # "step" uses a critic and GAE; "episode" gives all of an episode's steps one advantage (Eq. 5.5).
-    advantage: Literal["step", "episode"] = "step"
-    discount: Share = 0.995
-    gae_lambda: Share = 0.8
-    critic_lambda: Share = 0.8
+    # A group of episodes shares an instance and a preference, and is its own baseline.
+    groups: PositiveInt = 6  # per iteration
+    group: Annotated[int, Field(ge=2, multiple_of=2)] = 8
+    leaning: Leaning | None = Leaning()  # None samples each decision from the softmax instead
+    ranked: bool = True  # advantages are ranks in the group, not differences from its mean
+    kept_share: Annotated[float, Field(gt=0, le=1)] = 0.4  # of the steps, for the update
     # Updates weigh a choice against this many cranes, the likeliest: the rest cost time and
     # carry almost no gradient. None keeps them all.
     shortlist: PositiveInt | None = 6
-    critic_width: Size = 16
-    entropy_bonus: NonNegativeFloat = 0.0
+    epochs: PositiveInt = 1
+    minibatch: PositiveInt = 512
+    learning_rate: PositiveFloat = 5e-3
+    decay: bool = True
+    clip: PositiveFloat = 0.4
 
 
-@dataclass(frozen=True)
+@settings
 class ImitationSettings:
     episodes: PositiveInt = 22
-    updates: PositiveInt = 300
+    updates: PositiveInt = 200
     minibatch: PositiveInt = 256
     learning_rate: PositiveFloat = 1e-2
-    # Of the spread of the teacher's scores. Its doubt is what makes PPO explore afterwards.
-    temperature: PositiveFloat = 0.1
+    # Of the spread of the teacher's scores. A softer copy leaves PPO more room to move.
+    temperature: PositiveFloat = 0.4

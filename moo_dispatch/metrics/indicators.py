@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 from moo_dispatch.errors import InputError
 from moo_dispatch.metrics.fronts import as_points, nondominated
 
+# Beyond three objectives, the exact hypervolume's cost grows steeply with the number of points.
+MAX_POINTS = {4: 50_000, 5: 5_000, 6: 1_000, 7: 400, 8: 200, 9: 100, 10: 60}
+
 
 def hypervolume(values: ArrayLike, reference: ArrayLike | None = None) -> float:
     """The volume that the points dominate, up to `reference` (all ones by default).
@@ -18,6 +21,11 @@ def hypervolume(values: ArrayLike, reference: ArrayLike | None = None) -> float:
     corner = np.ones(points.shape[1]) if reference is None else np.asarray(reference, float)
     if corner.shape != points.shape[1:] or not np.isfinite(corner).all():
         raise InputError(f"the reference needs {points.shape[1]} finite values, one per objective")
+    most = MAX_POINTS.get(points.shape[1], 0 if points.shape[1] > 3 else len(points))
+    if len(points) > most:
+        raise InputError(
+            f"with {points.shape[1]} objectives, hypervolume is limited to {most} points"
+        )
     return float(moocore.hypervolume(points, ref=corner))
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-import pydantic
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from moo_dispatch.policies.base import CompiledPolicy
+from moo_dispatch.settings import settings
 from moo_dispatch.simulator.episodes import Batch, Observation, Outcomes
 from moo_dispatch.simulator.futures import play_futures
 from moo_dispatch.simulator.kernels import workspace
@@ -24,7 +24,7 @@ MAX_LOOKAHEAD_TASKS = 20_000
 ROUND = 8  # futures played between two looks at the evidence
 
 
-@pydantic.dataclasses.dataclass(frozen=True)
+@settings
 class Effort:
     futures: Annotated[int, Field(ge=2, le=512)] = 64  # per candidate, at most
     candidates: Annotated[int, Field(ge=2, le=32)] = 3
@@ -39,7 +39,7 @@ class Effort:
 
 @dataclass(frozen=True)
 class LookAhead:
-    """`scales` are the amounts of idle time and of distance that count as equal at preference 0.5."""
+    """`scales` are the idle time and the distance that count as equal at preference 0.5."""
 
     policy: CompiledPolicy
     scenario: Scenario
@@ -68,10 +68,10 @@ class LookAhead:
 
 
 class _Planner:
-    def __init__(self, settings: LookAhead, batch: Batch, episode: int) -> None:
-        self.settings, self.batch, self.episode = settings, batch, episode
-        scenario, self.tasks = settings.scenario, batch.instances.tasks[episode]
-        rngs = generators(Stream.FUTURES, 0, range(2 * settings.effort.futures))
+    def __init__(self, lookahead: LookAhead, batch: Batch, episode: int) -> None:
+        self.lookahead, self.batch, self.episode = lookahead, batch, episode
+        scenario, self.tasks = lookahead.scenario, batch.instances.tasks[episode]
+        rngs = generators(Stream.FUTURES, 0, range(2 * lookahead.effort.futures))
         self.futures = draw_luck(
             self.tasks,
             scenario.equipment,
@@ -83,13 +83,13 @@ class _Planner:
 
     def choose(self, candidates: NDArray[np.int64], preference: float) -> int:
         """Race the candidates against the policy's own choice, which comes first."""
-        effort, batch = self.settings.effort, self.batch
+        effort, batch = self.lookahead.effort, self.batch
         done = 1 - batch.decisions_left / len(self.tasks)
         if done < effort.start:
             return int(candidates[0])
-        programs = pack([self.settings.policy.program(preference)])
+        programs = pack([self.lookahead.policy.program(preference)])
         room = workspace(batch.instances.cranes, programs)
-        weights = np.array([preference, 1 - preference]) / self.settings.scales
+        weights = np.array([preference, 1 - preference]) / self.lookahead.scales
         order = (np.arange(effort.futures) + batch.decisions_left * ROUND) % len(self.futures)
         until_s = batch.totals[self.episode, 2] + effort.horizon_s
         if done > effort.endgame:

@@ -13,11 +13,11 @@ from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.playing import Preference, steps
 from moo_dispatch.policies.schedule import Schedule
 from moo_dispatch.reporting.episode_plots import plot_gantt, plot_response, plot_terminal
-from moo_dispatch.simulator.trace import trace_table
 from moo_dispatch.reporting.frames import curves_frame, fronts_frame, summary_frame
 from moo_dispatch.reporting.front_plots import plot_anytime, plot_fronts
 from moo_dispatch.reporting.style import save_figure
 from moo_dispatch.reporting.tables import comparison_table, to_latex, to_markdown
+from moo_dispatch.simulator.trace import trace_table
 
 
 def write_comparison(runs: Sequence[Run], folder: Path) -> str:

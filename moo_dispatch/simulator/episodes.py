@@ -75,9 +75,9 @@ def score_with(
     """Score each episode's observation with program `which[episode]`."""
     packed, scores = pack(programs), np.empty(observation.allowed.shape)
     rows = np.array(feature_rows(observation.features), np.int64)
-    room = kernels.workspace(scores.shape[1], packed)
-    values, allowed = map(np.ascontiguousarray, (observation.values, observation.allowed))
-    kernels.score_observations(packed, which, rows, values, allowed, room, scores)
+    room = kernels.workspace(observation.allowed.shape[1], packed)
+    values = np.ascontiguousarray(observation.values, float)
+    kernels.score_observations(packed, which, rows, values, room, scores)
     return scores
 
 

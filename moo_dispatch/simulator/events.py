@@ -65,7 +65,6 @@ def reset(site: Site, state: State) -> None:
 
 @inline
 def duration_s(phase: int, truck: Record, task: Record, luck: Record) -> float:
-    seconds: float
     if phase == QUAY_SERVICE:
         seconds = luck["quay_s"]
     elif phase == YARD_SERVICE:
@@ -75,7 +74,7 @@ def duration_s(phase: int, truck: Record, task: Record, luck: Record) -> float:
     else:
         loaded = task["is_load"] == (phase == TO_QUAY)
         seconds = truck["span_m"] / (luck["loaded_mps"] if loaded else luck["empty_mps"])
-    return seconds
+    return float(seconds)
 
 
 @inline

@@ -28,11 +28,8 @@ class Feature(IntEnum):
     block_backlog_s = auto()
     onward_m = auto()
     rival_m = auto()
-    slack_s = auto()
-    next_backlog_s = auto()
-    gantry_m = auto()
-    progress = auto()
-    next_reach_m = auto()
+    next_empty_m = auto()
+    pickup_offset_m = auto()
 
     cycle_s = auto()
     empty_s = auto()

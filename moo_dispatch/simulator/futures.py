@@ -62,7 +62,7 @@ def play_futures(
     until_s: float,
     totals: Any,
 ) -> None:
-    """Fill `totals[future, candidate]` with idle seconds, empty metres and decisions at `until_s`."""
+    """Fill `totals[future, candidate]` with idle time, distance and decisions at `until_s`."""
     program = unpack(programs, 0, room.registers)
     start, trial = episode_of(spares, 0), episode_of(spares, 1)
     for row in range(len(chosen_futures)):

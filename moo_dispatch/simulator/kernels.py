@@ -6,9 +6,9 @@ import numpy as np
 
 from moo_dispatch.simulator.events import advance, dispatch, idle_so_far_s, reset
 from moo_dispatch.simulator.jit import inline, kernel, routine
-from moo_dispatch.simulator.network import SCRATCH
 from moo_dispatch.simulator.observation import observe
 from moo_dispatch.simulator.program import FIRST_CONSTANT, Program, Programs, execute, unpack
+from moo_dispatch.simulator.quadratic import SCRATCH
 from moo_dispatch.simulator.state import Records, State, episode_of, padded
 from moo_dispatch.terminal.instances import Instances, Site
 
@@ -19,7 +19,6 @@ class Workspace(NamedTuple):
     """Room to score one decision, padded to whole vectors."""
 
     registers: Any
-    barriers: Any
     scratch: Any
 
 
@@ -27,7 +26,7 @@ def workspace(cranes: int, programs: Programs | None = None) -> Workspace:
     results = 0 if programs is None else np.diff(programs.starts[:, :2].sum(axis=1)).max()
     columns = padded(cranes)
     registers = np.zeros((FIRST_CONSTANT + results + 1, columns))
-    return Workspace(registers, np.full(columns, np.inf), np.zeros(SCRATCH, np.float32))
+    return Workspace(registers, np.zeros(SCRATCH, np.float32))
 
 
 @inline
@@ -60,7 +59,7 @@ def play_on(
     state: State,
     program: Program,
     room: Workspace,
-    chosen: int,
+    chosen: int | np.int64,
     until_s: float,
 ) -> None:
     """Dispatch to `chosen`, unless it is NO_CRANE, then let the program decide.
@@ -70,13 +69,13 @@ def play_on(
     """
     while True:
         if chosen != NO_CRANE:
-            dispatch(site, tasks, luck, state, chosen)
+            dispatch(site, tasks, luck, state, int(chosen))
         if not advance(site, tasks, luck, state):
             return
         observe(site, tasks, state, program.wanted, room.registers)
         if state.clock[0]["now_s"] > until_s:
             return
-        row = execute(program, state.barriers, room.registers, room.scratch)
+        row = execute(program, room.registers, room.scratch)
         chosen = choose(state.barriers, room.registers[row])
 
 
@@ -132,15 +131,14 @@ def step_episodes(
 
 @kernel
 def score_observations(
-    programs: Programs, which: Any, rows: Any, values: Any, allowed: Any, room: Workspace, out: Any
+    programs: Programs, which: Any, rows: Any, values: Any, room: Workspace, out: Any
 ) -> None:
     """Run program `which[episode]` on each episode's observation."""
     for episode in range(len(values)):
         program = unpack(programs, which[episode], room.registers)
         for column in range(values.shape[1]):
-            room.barriers[column] = 0.0 if allowed[episode, column] else np.inf
             for feature in range(len(rows)):
                 room.registers[rows[feature], column] = values[episode, column, feature]
-        row = execute(program, room.barriers, room.registers, room.scratch)
+        row = execute(program, room.registers, room.scratch)
         for column in range(values.shape[1]):
             out[episode, column] = room.registers[row, column]

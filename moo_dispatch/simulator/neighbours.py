@@ -4,6 +4,8 @@ A decision moves one head task and one truck, so most cranes keep their neighbou
 are capped at `FAR_M`, which also stands for no neighbour at all.
 """
 
+from typing import Any
+
 from moo_dispatch.simulator.estimates import distance_m, empty_m
 from moo_dispatch.simulator.jit import inline
 from moo_dispatch.simulator.state import Record, Records, State
@@ -21,38 +23,52 @@ def _link_m(site: Site, task: Record, after: Record) -> float:
 
 
 @inline
-def refresh_onward(site: Site, tasks: Records, state: State) -> None:
-    """From each head task's drop-off to the nearest pick-up of another crane's head task."""
-    clock, cranes = state.clock[0], state.cranes
-    afresh = clock["neighbours_at"] != clock["decisions"] - 1
-    moved = clock["last_crane"]
-    for column in range(len(cranes)):
-        crane = cranes[column]
-        task = tasks[crane["head"]]
-        first, stop = int(moved), moved + 1
-        if afresh or column == moved or crane["onward_crane"] == moved:
-            first, stop = 0, len(cranes)
-            crane["onward_m"], crane["onward_crane"] = FAR_M, column
-        for other in range(first, stop):
-            metres = _link_m(site, task, tasks[cranes[other]["head"]])
-            if (metres < crane["onward_m"]) & (other != column) & (cranes[other]["remaining"] > 0):
-                crane["onward_m"], crane["onward_crane"] = metres, other
+def _shut(crane: Record) -> float:
+    return 0.0 if crane["remaining"] > 0 else FAR_M
 
 
 @inline
-def refresh_rivals(site: Site, tasks: Records, state: State) -> None:
+def refresh_onward(site: Site, tasks: Records, state: State, out: Any) -> None:
+    """From each head task's drop-off to the nearest pick-up of another crane's head task."""
+    clock, cranes = state.clock[0], state.cranes
+    afresh = clock["neighbours_at"] != clock["decisions"] - 1
+    moved = int(clock["last_crane"])
+    for column in range(len(cranes)):
+        crane = cranes[column]
+        task = tasks[crane["head"]]
+        if afresh | (column == moved) | (crane["onward_crane"] == moved):
+            nearest_m, nearest = FAR_M, column
+            for other in range(len(cranes)):
+                metres = _link_m(site, task, tasks[cranes[other]["head"]]) + _shut(cranes[other])
+                if (metres < nearest_m) & (other != column):
+                    nearest_m, nearest = metres, other
+        else:
+            metres = _link_m(site, task, tasks[cranes[moved]["head"]]) + _shut(cranes[moved])
+            nearest = moved if metres < crane["onward_m"] else int(crane["onward_crane"])
+            nearest_m = min(metres, crane["onward_m"])
+        out[column] = crane["onward_m"] = nearest_m
+        crane["onward_crane"] = nearest
+
+
+@inline
+def refresh_rivals(site: Site, tasks: Records, state: State, out: Any) -> None:
     """To each head task's pick-up from the nearest place where another truck will next be free."""
     clock, trucks = state.clock[0], state.trucks
     afresh = clock["neighbours_at"] != clock["decisions"] - 1
-    waiting, moved = clock["truck"], clock["last_truck"]
+    waiting, moved = clock["truck"], int(clock["last_truck"])
     for column in range(len(state.cranes)):
         crane = state.cranes[column]
         task = tasks[crane["head"]]
-        first, stop = int(moved), moved + 1
-        if afresh or column == clock["last_crane"] or crane["rival_truck"] == waiting:
-            first, stop = 0, len(trucks)
-            crane["rival_m"], crane["rival_truck"] = FAR_M, len(trucks)
-        for other in range(first, stop):
-            metres = empty_m(site, trucks[other], task)
-            if (metres <= crane["rival_m"]) & (other != waiting):
-                crane["rival_m"], crane["rival_truck"] = metres, other
+        nearest_m, nearest = crane["rival_m"], int(crane["rival_truck"])
+        if afresh | (column == clock["last_crane"]) | (nearest == waiting):
+            nearest_m, nearest = FAR_M, len(trucks)
+            for other in range(len(trucks)):
+                metres = empty_m(site, trucks[other], task)
+                if (metres <= nearest_m) & (other != waiting):
+                    nearest_m, nearest = metres, other
+        elif moved != waiting:
+            metres = empty_m(site, trucks[moved], task)
+            nearest = moved if metres < nearest_m else nearest
+            nearest_m = min(metres, nearest_m)
+        out[column] = crane["rival_m"] = nearest_m
+        crane["rival_truck"] = nearest

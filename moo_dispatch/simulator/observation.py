@@ -14,12 +14,13 @@ from moo_dispatch.terminal.instances import Site
 
 # Features that share most of their work are computed together.
 _COUNTS = feature_bits(["remaining", "working", "heading", "crane_queue", "last_chosen", "is_home"])
-_TASK = feature_bits(["is_load", "is_discharge", "loaded_m", "block_queue", "gantry_m"])
-_SECOND_TASK = feature_bits(["next_loaded_m", "next_backlog_s", "next_reach_m"])
-_ARRIVAL = feature_bits(["arrival_s", "block_backlog_s", "slack_s"])
-_EMPTY = feature_bits(["empty_m", "empty_s", "arrival_s", "slack_s"])
-_OUTLOOK = feature_bits(["supply", "demand", "workload_s", "slack_s"])
-_SAME_FOR_ALL = feature_bits(["cycle_s", "progress"])
+_TASK = feature_bits(["is_load", "is_discharge", "loaded_m", "block_queue", "pickup_offset_m"])
+_SECOND_TASK = feature_bits(["next_loaded_m", "next_empty_m"])
+_CRANE_DISTANCE = feature_bits(["crane_distance_m"])
+_EMPTY = feature_bits(["empty_m", "empty_s", "arrival_s"])
+_ARRIVAL = feature_bits(["arrival_s", "block_backlog_s"])
+_OUTLOOK = feature_bits(["supply", "demand", "workload_s", "cycle_s"])
+_ONWARD, _RIVAL, _DRAW = (feature_bits([name]) for name in ("onward_m", "rival_m", "draw"))
 
 
 @inline
@@ -50,88 +51,112 @@ def _draw(dice: int, crane: int) -> float:
 
 
 @inline
-def observe(site: Site, tasks: Records, state: State, wanted: int, out: Any) -> None:  # noqa: C901, PLR0912, PLR0915
+def _counts(state: State, truck: Record, out: Any) -> None:
+    for column in range(len(state.cranes)):
+        crane = state.cranes[column]
+        out[Feature.remaining.value, column] = crane["remaining"]
+        out[Feature.working.value, column] = crane["working"]
+        out[Feature.heading.value, column] = crane["heading"]
+        out[Feature.crane_queue.value, column] = crane["queue"]
+        out[Feature.last_chosen.value, column] = crane["last_chosen"]
+        out[Feature.is_home.value, column] = column == truck["home"]
+
+
+@inline
+def _head_task(tasks: Records, state: State, out: Any) -> None:
+    for column in range(len(state.cranes)):
+        task = tasks[state.cranes[column]["head"]]
+        out[Feature.is_load.value, column] = task["is_load"]
+        out[Feature.is_discharge.value, column] = not task["is_load"]
+        out[Feature.loaded_m.value, column] = task["loaded_m"]
+        out[Feature.block_queue.value, column] = state.blocks[task["block"]]["queue"]
+        out[Feature.pickup_offset_m.value, column] = task["pickup_m"]
+
+
+@inline
+def _second_task(site: Site, tasks: Records, cranes: Records, truck: Record, out: Any) -> None:
+    for column in range(len(cranes)):
+        exists = cranes[column]["remaining"] > 1
+        task = tasks[cranes[column]["head"] + np.uint32(exists)]
+        out[Feature.next_loaded_m.value, column] = task["loaded_m"] * exists
+        out[Feature.next_empty_m.value, column] = estimates.empty_m(site, truck, task) * exists
+
+
+@inline
+def _crane_distance(site: Site, tasks: Records, cranes: Records, truck: Record, out: Any) -> None:
+    for column in range(len(cranes)):
+        task = tasks[cranes[column]["head"]]
+        road = task["dropoff_road"] if task["is_load"] else task["pickup_road"]
+        bay_m = task["dropoff_m"] if task["is_load"] else task["pickup_m"]
+        metres = distance_m(site.gaps, truck["road"], truck["at_m"], road, bay_m)
+        out[Feature.crane_distance_m.value, column] = metres
+
+
+@inline
+def _empty_leg(site: Site, tasks: Records, cranes: Records, truck: Record, out: Any) -> None:
+    for column in range(len(cranes)):
+        empty_m = estimates.empty_m(site, truck, tasks[cranes[column]["head"]])
+        out[Feature.empty_m.value, column] = empty_m
+        out[Feature.empty_s.value, column] = empty_m * site.empty_s_per_m
+
+
+@inline
+def _arrival(site: Site, tasks: Records, state: State, out: Any) -> None:
+    now_s = state.clock[0]["now_s"]
+    for column in range(len(state.cranes)):
+        task, empty_m = tasks[state.cranes[column]["head"]], out[Feature.empty_m.value, column]
+        block = state.blocks[task["block"]]
+        backlog_s = estimates.backlog_s(site, block, task, now_s, block["inbound"])
+        out[Feature.block_backlog_s.value, column] = backlog_s
+        out[Feature.arrival_s.value, column] = estimates.arrival_s(site, task, empty_m, backlog_s)
+
+
+@inline
+def _outlook(site: Site, state: State, out: Any) -> None:
+    now_s, moves_per_window = state.clock[0]["now_s"], site.supply_window_s / site.quay_cycle_s
+    for column in range(len(state.cranes)):
+        crane = state.cranes[column]
+        if crane["outlook_until_s"] <= now_s:
+            _refresh_outlook(site, state, crane)
+        unserved = float(crane["remaining"] + crane["assigned"])
+        back_to_back_s = (crane["assigned"] - crane["busy"]) * site.quay_cycle_s
+        out[Feature.supply.value, column] = crane["supply"]
+        out[Feature.demand.value, column] = min(moves_per_window, unserved)
+        out[Feature.workload_s.value, column] = max(
+            crane["covered_until_s"] - now_s, back_to_back_s
+        )
+        out[Feature.cycle_s.value, column] = site.quay_cycle_s
+
+
+@inline
+def _draws(state: State, out: Any) -> None:
+    for column in range(len(state.cranes)):
+        out[Feature.draw.value, column] = _draw(state.clock[0]["dice"], column)
+
+
+@inline
+def observe(site: Site, tasks: Records, state: State, wanted: int, out: Any) -> None:  # noqa: C901
     """Fill `out[feature, crane]`. Columns of cranes with nothing left mean nothing."""
-    clock, cranes = state.clock[0], state.cranes
-    truck, now_s = state.trucks[clock["truck"]], clock["now_s"]
-    columns = range(len(cranes))
+    clock = state.clock[0]
+    truck = state.trucks[clock["truck"]]
     if wanted & _COUNTS:
-        for column in columns:
-            crane = cranes[column]
-            out[Feature.remaining.value, column] = crane["remaining"]
-            out[Feature.working.value, column] = crane["working"]
-            out[Feature.heading.value, column] = crane["heading"]
-            out[Feature.crane_queue.value, column] = crane["queue"]
-            out[Feature.last_chosen.value, column] = crane["last_chosen"]
-            out[Feature.is_home.value, column] = column == truck["home"]
+        _counts(state, truck, out)
     if wanted & _TASK:
-        for column in columns:
-            task = tasks[cranes[column]["head"]]
-            block = state.blocks[task["block"]]
-            out[Feature.is_load.value, column] = task["is_load"]
-            out[Feature.is_discharge.value, column] = not task["is_load"]
-            out[Feature.loaded_m.value, column] = task["loaded_m"]
-            out[Feature.block_queue.value, column] = block["queue"]
-            bay_m = task["pickup_m"] if task["is_load"] else task["dropoff_m"]
-            out[Feature.gantry_m.value, column] = abs(bay_m - block["gantry_m"])
+        _head_task(tasks, state, out)
     if wanted & _SECOND_TASK:
-        for column in columns:
-            exists = cranes[column]["remaining"] > 1
-            task = tasks[cranes[column]["head"] + np.uint32(exists)]
-            block = state.blocks[task["block"]]
-            backlog_s = estimates.backlog_s(site, block, task, now_s, block["inbound"])
-            out[Feature.next_loaded_m.value, column] = task["loaded_m"] * exists
-            out[Feature.next_backlog_s.value, column] = backlog_s * exists
-            out[Feature.next_reach_m.value, column] = estimates.empty_m(site, truck, task) * exists
-    if wanted >> Feature.crane_distance_m.value & 1:
-        for column in columns:
-            task = tasks[cranes[column]["head"]]
-            road = task["dropoff_road"] if task["is_load"] else task["pickup_road"]
-            bay_m = task["dropoff_m"] if task["is_load"] else task["pickup_m"]
-            out[Feature.crane_distance_m.value, column] = distance_m(
-                site.gaps, truck["road"], truck["at_m"], road, bay_m
-            )
+        _second_task(site, tasks, state.cranes, truck, out)
+    if wanted & _CRANE_DISTANCE:
+        _crane_distance(site, tasks, state.cranes, truck, out)
     if wanted & _EMPTY:
-        for column in columns:
-            empty_m = estimates.empty_m(site, truck, tasks[cranes[column]["head"]])
-            out[Feature.empty_m.value, column] = empty_m
-            out[Feature.empty_s.value, column] = empty_m * site.empty_s_per_m
+        _empty_leg(site, tasks, state.cranes, truck, out)
     if wanted & _ARRIVAL:
-        for column in columns:
-            task = tasks[cranes[column]["head"]]
-            block = state.blocks[task["block"]]
-            backlog_s = estimates.backlog_s(site, block, task, now_s, block["inbound"])
-            out[Feature.block_backlog_s.value, column] = backlog_s
-            out[Feature.arrival_s.value, column] = estimates.arrival_s(
-                site, task, out[Feature.empty_m.value, column], backlog_s
-            )
+        _arrival(site, tasks, state, out)
     if wanted & _OUTLOOK:
-        moves_per_window = site.supply_window_s / site.quay_cycle_s
-        for column in columns:
-            crane = cranes[column]
-            if crane["outlook_until_s"] <= now_s:
-                _refresh_outlook(site, state, crane)
-            unserved = float(crane["remaining"] + crane["assigned"])
-            back_to_back_s = (crane["assigned"] - crane["busy"]) * site.quay_cycle_s
-            workload_s = max(crane["covered_until_s"] - now_s, back_to_back_s)
-            out[Feature.supply.value, column] = crane["supply"]
-            out[Feature.demand.value, column] = min(moves_per_window, unserved)
-            out[Feature.workload_s.value, column] = workload_s
-            out[Feature.slack_s.value, column] = workload_s - out[Feature.arrival_s.value, column]
-    if wanted >> Feature.onward_m.value & 1:
-        refresh_onward(site, tasks, state)
-        for column in columns:
-            out[Feature.onward_m.value, column] = cranes[column]["onward_m"]
-    if wanted >> Feature.rival_m.value & 1:
-        refresh_rivals(site, tasks, state)
-        for column in columns:
-            out[Feature.rival_m.value, column] = cranes[column]["rival_m"]
+        _outlook(site, state, out)
+    if wanted & _ONWARD:
+        refresh_onward(site, tasks, state, out[Feature.onward_m.value])
+    if wanted & _RIVAL:
+        refresh_rivals(site, tasks, state, out[Feature.rival_m.value])
     clock["neighbours_at"] = clock["decisions"]
-    if wanted & _SAME_FOR_ALL:
-        progress = clock["decisions"] / len(tasks)
-        for column in columns:
-            out[Feature.cycle_s.value, column] = site.quay_cycle_s
-            out[Feature.progress.value, column] = progress
-    if wanted >> Feature.draw.value & 1:
-        for column in columns:
-            out[Feature.draw.value, column] = _draw(clock["dice"], column)
+    if wanted & _DRAW:
+        _draws(state, out)

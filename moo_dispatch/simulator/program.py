@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from moo_dispatch.simulator.features import FEATURES
 from moo_dispatch.simulator.jit import inline
-from moo_dispatch.simulator.network import score_network
+from moo_dispatch.simulator.quadratic import score_quadratic
 
 ADD, SUB, MUL, DIV, MIN, MAX, IF_LESS = range(7)
 FIRST_CONSTANT = len(FEATURES)
@@ -20,7 +20,7 @@ TINY = 1e-9
 
 
 class Program(NamedTuple):
-    """Either instructions, each an operator and four source rows, or a network's weights."""
+    """Either instructions, each an operator and four source rows, or a scorer's weights."""
 
     wanted: int  # a bit for each feature that it reads
     code: NDArray[np.uint32] = np.zeros((0, 5), np.uint32)
@@ -67,11 +67,11 @@ def unpack(programs: Programs, index: int, registers: Any) -> Program:
 
 
 @inline
-def execute(program: Program, barriers: Any, registers: Any, scratch: Any) -> int:  # noqa: C901, PLR0912
+def execute(program: Program, registers: Any, scratch: Any) -> int:  # noqa: C901
     """Returns the row that holds the scores."""
     row = FIRST_CONSTANT + len(program.constants)
     if len(program.weights):
-        score_network(program.wanted, program.weights, barriers, registers, scratch, registers[row])
+        score_quadratic(program.weights, registers, scratch, registers[row])
         return row
     columns = range(registers.shape[1])
     for step in range(len(program.code)):

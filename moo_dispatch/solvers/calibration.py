@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import PositiveInt
-from pydantic.dataclasses import dataclass
 from scipy.optimize import isotonic_regression
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.metrics.fronts import Box
 from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
 
 
@@ -28,7 +28,7 @@ def calibrate(preferences: ArrayLike, objectives: ArrayLike, wanted: ArrayLike) 
     return list(np.where(np.isin(targets, (0, 1)), targets, weights.round(4)).tolist())
 
 
-@dataclass(frozen=True)
+@settings
 class Calibration:
     """Calibrates the conditioned policy of the run `base`, spending its budget on validation."""
 

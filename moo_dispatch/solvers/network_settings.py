@@ -1,12 +1,11 @@
 """The settings that PAMOO and the outer loop share."""
 
-from pydantic.dataclasses import dataclass
-
 from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
+from moo_dispatch.settings import settings
 from moo_dispatch.solvers.scalarising import Scalarisation
 
 
-@dataclass(frozen=True)
+@settings
 class NetworkSettings:
     architecture: Architecture = Architecture()
     ppo: PpoSettings = PpoSettings()

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from moo_dispatch.learning.imitation import imitate
 from moo_dispatch.learning.networks import Dispatcher
-from moo_dispatch.learning.ppo import Ppo, collect
+from moo_dispatch.learning.ppo import Ppo
 from moo_dispatch.solvers.base import Problem
 from moo_dispatch.solvers.network_settings import NetworkSettings
-from moo_dispatch.solvers.scalarising import Scalariser
+from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks
 from moo_dispatch.solvers.warm_start import demonstrate
 
 
@@ -36,20 +36,16 @@ class Trainer:
         self.scalariser.record(shown.preferences, shown.objectives)
 
     def iterate(self, preferences: NDArray[np.float64], progress: float) -> None:
-        """One PPO iteration, with an episode for each of `preferences`."""
-        problem, by_step = self.problem, self.settings.ppo.advantage == "step"
-        if by_step:
-            instances = problem.training(len(preferences))
-        else:  # whole episodes can only be compared on one instance
-            instances = problem.training(1).take(np.zeros(len(preferences), int))
-        batch = problem.start(instances, problem.features)
-        rollout = collect(self.network, batch, preferences, self.settings.ppo.shortlist)
-        self.scalariser.record(preferences, rollout.objectives)
-        if by_step:
-            self.ppo.learn_from_steps(rollout, self.scalariser.weights(preferences), progress)
-        else:
-            costs = self.scalariser.costs(preferences, rollout.objectives)
-            self.ppo.learn_from_episodes(rollout, costs, progress)
+        """One PPO iteration, with a group of episodes for each of `preferences`."""
+        problem, settings = self.problem, self.settings.ppo
+        rows = np.repeat(np.arange(len(preferences)), settings.group)
+        batch = problem.start(problem.training(len(preferences)).take(rows), problem.features)
+        rollout = self.ppo.collect(batch, preferences[rows])
+        results = batch.outcomes.objectives.reshape(len(preferences), -1, 2)
+        self.scalariser.record(preferences, results.mean(axis=1))
+        costs = self.scalariser.costs(preferences, results)
+        excess = standard_ranks(costs) if settings.ranked else costs - costs.mean(axis=1)[:, None]
+        self.ppo.update(rollout, -excess.ravel(), progress)
 
     def snapshot(self) -> Dispatcher:
         return deepcopy(self.network)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
-from pydantic.dataclasses import dataclass
 
 from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.solvers.network_settings import NetworkSettings
 
 
-@dataclass(frozen=True)
+@settings
 class OuterLoop(NetworkSettings):
     """Trains from idle weight 1 down to 0, each policy starting from its neighbour's weights."""
 
@@ -25,8 +25,8 @@ class OuterLoop(NetworkSettings):
             trainer = Trainer(problem, self, conditioned=False)
             trainer.warm_start(1.0)
         yield Checkpoint([Member(trainer.snapshot(), 1.0)])
-        share = (budget - problem.episodes) // problem.front_size
-        size = max(1, min(self.ppo.episodes, share))
+        share = (budget - problem.episodes) // (problem.front_size * self.ppo.group)
+        size = max(1, min(self.ppo.groups, share))
         iterations = share // size
         for preference in reversed(even_preferences(problem.front_size)):
             for iteration in range(iterations):

@@ -1,25 +1,23 @@
 """PAMOO: one network for all preferences, trained by PPO (the thesis's Algorithm 2)."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
-from pydantic import PositiveInt
-from pydantic.dataclasses import dataclass
+from pydantic import Field, PositiveInt
 
 from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.solvers.network_settings import NetworkSettings
 from moo_dispatch.solvers.scalarising import stratified_preferences
 
 
-@dataclass(frozen=True)
+@settings
 class Pamoo(NetworkSettings):
-    """With one advantage per episode, each iteration takes one of `training_preferences`.
-
-    Otherwise every episode has its own preference, from the whole range.
-    """
-
-    training_preferences: PositiveInt = 11
+    # Train on this many even preferences only, as the thesis does. None draws from the whole range.
+    training_preferences: PositiveInt | None = None
+    ends: Annotated[float, Field(ge=0, lt=0.5)] = 0.2  # share of those draws at each of 0 and 1
     builds_on = ()
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
@@ -30,17 +28,17 @@ class Pamoo(NetworkSettings):
             network = trainer.snapshot()
             return Checkpoint([Member(network, w) for w in even_preferences(problem.front_size)])
 
-        rng, size = np.random.default_rng(seed), self.ppo.episodes
+        rng, size = np.random.default_rng(seed), self.ppo.groups
         with repeatable(rng):
             trainer = Trainer(problem, self, conditioned=True)
             trainer.warm_start()
         yield checkpoint()
-        iterations = (budget - problem.episodes) // size
+        iterations = (budget - problem.episodes) // (size * self.ppo.group)
         for iteration in range(iterations):
-            if self.ppo.advantage == "episode":
+            if self.training_preferences:
                 preferences = np.full(size, rng.choice(even_preferences(self.training_preferences)))
             else:
-                preferences = stratified_preferences(size, rng)
+                preferences = stratified_preferences(size, rng, self.ends)
             with repeatable(rng):
                 trainer.iterate(preferences, iteration / iterations)
             yield checkpoint()

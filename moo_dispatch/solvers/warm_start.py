@@ -1,4 +1,4 @@
-"""The start that all learning solvers share: `rule-sweep`, and what it sees on training instances."""
+"""Every learner's start: `rule-sweep`, and what it sees on training instances."""
 
 from typing import NamedTuple
 

@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 from pydantic import NonNegativeFloat, PositiveFloat
-from pydantic.dataclasses import dataclass
+
+from moo_dispatch.settings import settings
 
 KMH = 1 / 3.6
 
 
-@dataclass(frozen=True)
+@settings
 class Speed:
     """Uniform between two speeds, in m/s, drawn once for each movement."""
 
@@ -30,16 +31,16 @@ class Speed:
         return self.low + (self.high - self.low) * quantile
 
 
-@dataclass(frozen=True)
+@settings
 class Move:
-    """One container move: the trolley's and the hoist's round trips, then lining up the spreader."""
+    """One container move: round trips of trolley and hoist, and lining up the spreader."""
 
     trolley_m: NonNegativeFloat
     hoist_m: NonNegativeFloat
     positioning_s: NonNegativeFloat
 
 
-@dataclass(frozen=True)
+@settings
 class Equipment:
     """The default speeds are those of the thesis's Table 3.3."""
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import PositiveFloat, PositiveInt
-from pydantic.dataclasses import dataclass
 
+from moo_dispatch.settings import settings
 from moo_dispatch.terminal.layout import Layout, Place, Places
 from moo_dispatch.terminal.roads import Road
 
@@ -26,9 +26,9 @@ class Junction(NamedTuple):
     y: float
 
 
-@dataclass(frozen=True)
+@settings
 class Grid:
-    """Trucks drive east along berths and west along yard roads; other roads have a lane each way."""
+    """Berths run east and yard roads west. The other roads have a lane each way."""
 
     berth_m: PositiveFloat
     road_spacing_m: PositiveFloat

@@ -77,8 +77,8 @@ def locate_tasks(layout: Layout, work: WorkLists) -> NDArray[np.void]:
     crane = np.repeat(np.arange(len(layout.cranes)), np.diff(work.first_task))
     quay = layout.cranes.road[crane], layout.cranes.offset_m(crane, work.vessel_bay)
     yard = layout.blocks.road[work.block], layout.blocks.offset_m(work.block, work.block_bay)
-    pickup = [np.where(work.is_load, *pair) for pair in zip(yard, quay, strict=True)]
-    dropoff = [np.where(work.is_load, *pair) for pair in zip(quay, yard, strict=True)]
+    pickup = np.where(work.is_load, yard[0], quay[0]), np.where(work.is_load, yard[1], quay[1])
+    dropoff = np.where(work.is_load, quay[0], yard[0]), np.where(work.is_load, quay[1], yard[1])
     tasks = np.zeros(work.block.shape, TASK)
     tasks["crane"], tasks["block"], tasks["is_load"] = crane, work.block, work.is_load
     tasks["pickup_road"], tasks["pickup_m"] = pickup

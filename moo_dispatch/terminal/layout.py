@@ -36,7 +36,7 @@ class Places:
         return len(self.names)
 
     def offset_m(self, place: NDArray[np.integer], bay: NDArray[np.integer]) -> NDArray[np.float64]:
-        return self.first_bay_m[place] + self.bay_m[place] * (bay - 1)
+        return np.asarray(self.first_bay_m[place] + self.bay_m[place] * (bay - 1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field, PositiveFloat, ValidationError
-from pydantic.dataclasses import dataclass
 
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.settings import settings
 from moo_dispatch.terminal.equipment import Equipment
 from moo_dispatch.terminal.grid import Grid, GridMap, build_grid
 from moo_dispatch.terminal.work_lists import Storage
@@ -16,7 +16,7 @@ MAX_CRANES = 400
 MAX_TASKS = 1_000_000
 
 
-@dataclass(frozen=True)
+@settings
 class Scenario:
     name: str
     trucks: Annotated[int, Field(ge=1, le=MAX_TRUCKS)]

@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
-from pydantic.dataclasses import dataclass
 
+from moo_dispatch.settings import settings
 from moo_dispatch.terminal.grid import CRANES_PER_BERTH, GridMap
 
 MOVES_PER_VESSEL_BAY = 10
@@ -26,7 +26,7 @@ class WorkLists(NamedTuple):
     block_bay: NDArray[np.int64]
 
 
-@dataclass(frozen=True)
+@settings
 class Storage:
     """How containers are spread over the yard and stacked in it."""
 

@@ -10,16 +10,26 @@ from pymoo.decomposition.tchebicheff import Tchebicheff
 from moo_dispatch.metrics.fronts import Box
 
 BEYOND = 0.1  # the ideal point lies this share of the front's span past its ends
+ENDS = 0.25  # crowds subproblems at the two ends, which decide most of the hypervolume
 
 
 class NoisyMoead(MOEAD):
     """Takes a generation at a time, normalises it afresh, and caps each child's replacements."""
 
+    pop: Population
+
     def __init__(self, size: int, neighbours: int, replacements: int, **operators: Any) -> None:
-        weights = np.linspace(0, 1, size)
+        weights = np.linspace(-ENDS, 1 + ENDS, size).clip(0, 1)
         directions = np.stack([weights, 1 - weights], axis=1)
         super().__init__(directions, min(neighbours, size), Tchebicheff(), **operators)
         self.replacements = replacements
+
+    def _setup(self, problem: Any, **options: Any) -> None:
+        super()._setup(problem, **options)
+        # Subproblems at an end share one direction, so neighbours go by position instead.
+        slots = np.arange(self.pop_size)
+        nearest = np.argsort(np.abs(slots[:, None] - slots), axis=1, kind="stable")
+        self.neighbors = nearest[:, : self.n_neighbors]
 
     def _infill(self) -> Population:
         problem, rng = self.problem, self.random_state

@@ -5,21 +5,19 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
-from pydantic.dataclasses import dataclass
 
+from moo_dispatch.settings import Share, settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
 
-Chance = Annotated[float, Field(ge=0, le=1)]
 
-
-@dataclass(frozen=True)
+@settings
 class Gp(ABC):
     population: Annotated[int, Field(ge=4)] = 64
     first_instances: PositiveInt = 2  # per generation, at the start
     last_instances: PositiveInt = 6  # and at the end
     finalists: PositiveInt = 48  # handed over, for a front to be chosen on validation instances
-    crossover_chance: Chance = 0.5
-    mutation_chance: Chance = 0.5
+    crossover_chance: Share = 0.5
+    mutation_chance: Share = 0.5
     max_depth: Annotated[int, Field(ge=3)] = 8
     max_nodes: Annotated[int, Field(ge=11)] = 80
     warm_start: bool = True
@@ -35,7 +33,7 @@ class Gp(ABC):
         return evolve(self, problem, budget, seed)
 
 
-@dataclass(frozen=True)
+@settings
 class GpNsga2(Gp):
     def algorithm(self, operators: dict[str, Any]) -> Any:
         from pymoo.algorithms.moo.nsga2 import NSGA2
@@ -43,7 +41,7 @@ class GpNsga2(Gp):
         return NSGA2(self.population, eliminate_duplicates=False, **operators)
 
 
-@dataclass(frozen=True)
+@settings
 class GpMoead(Gp):
     neighbours: Annotated[int, Field(ge=2)] = 12
     replacements: PositiveInt = 2

@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import settings
+
+from moo_dispatch.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process, for its exit code, output and messages."""
+
+    def run(*arguments):
+        try:
+            main(list(map(str, arguments)))
+            code = 0
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run

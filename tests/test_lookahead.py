@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
+from moo_dispatch.policies.rules import RULES
+from moo_dispatch.simulator import futures
+from moo_dispatch.simulator.kernels import workspace
+from moo_dispatch.simulator.program import pack
+from moo_dispatch.simulator.state import allocate
+from moo_dispatch.terminal.seeds import Stream
+from tests.terminals import SMALL, play_traced, policies, seeds, terminals
+from tests.test_mechanics_properties import replay, with_another_future
+from tests.test_policies import KINDS
+
+SAMPLE = Sample(SMALL, 24, stream=Stream.VALIDATION)
+
+
+def imagined(batch, policy, luck):
+    """The totals at the episode's end, after sending the waiting truck to each allowed crane."""
+    programs, instances = pack([policy.program(0.5)]), batch.instances
+    candidates = np.flatnonzero(batch.observe().allowed[0])
+    totals, room = np.empty((1, len(candidates), 3)), workspace(instances.cranes, programs)
+    futures.play_futures(
+        *(instances.site, instances.tasks[0], luck, np.array([0]), batch.state, 0),
+        *(allocate(instances, 2), programs, room, candidates, np.inf, totals),
+    )
+    return dict(zip(candidates, totals[0].tolist(), strict=True))
+
+
+@settings(max_examples=50)
+@given(terminals, policies, seeds)
+def test_imagining_the_true_future_gives_the_true_end(terminal, policy, seed):
+    instances, (trace, outcomes) = terminal[1], play_traced(policy, *terminal)
+    task = seed % len(trace)
+    batch = replay(instances, trace, trace["decision"][task])
+    idle_s, empty_m, _ = imagined(batch, policy, instances.luck)[instances.tasks[0, task]["crane"]]
+    assert idle_s == pytest.approx(outcomes.idle_total_s[0])
+    assert empty_m == pytest.approx(trace["empty_m"].sum())
+
+
+@settings(max_examples=50)
+@given(terminals, policies, seeds)
+def test_what_is_imagined_does_not_depend_on_luck_that_is_still_to_come(terminal, policy, seed):
+    trace, _ = play_traced(policy, *terminal)
+    decision = 1 + seed % len(trace)
+    other, dream = (with_another_future(terminal[1], trace, d, seed) for d in (decision, 1))
+    one, two = (replay(each, trace, decision) for each in (terminal[1], other))
+    assert imagined(one, policy, dream.luck) == imagined(two, policy, dream.luck)
+
+
+@pytest.mark.parametrize(("preference", "objective"), [(1.0, 0), (0.0, 1)])
+def test_look_ahead_improves_the_preferred_objective(preference, objective):
+    rule = RULES["supply-demand"]
+    before, after = (
+        evaluate(policy, SAMPLE, preference).objectives[:, objective].mean()
+        for policy in (rule, with_lookahead(rule, SMALL, 32))
+    )
+    assert after < 0.98 * before
+
+
+def test_look_ahead_repeats_on_any_number_of_workers():
+    policy = with_lookahead(RULES["most-urgent"], SMALL, 4)
+    assert np.array_equal(evaluate(policy, SAMPLE, workers=1), evaluate(policy, SAMPLE, workers=2))
+
+
+def test_a_network_cannot_look_ahead():
+    with pytest.raises(InputError, match="compiled policy"):
+        with_lookahead(KINDS["network"], SMALL, 8)

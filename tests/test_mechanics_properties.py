@@ -1,0 +1,127 @@
+"""What must hold on any terminal, under any policy, from one truck to more trucks than tasks."""
+
+import numpy as np
+from hypothesis import given, settings
+from pytest import approx  # noqa: PT013
+
+from moo_dispatch.policies.playing import play
+from moo_dispatch.policies.rules import RULES
+from moo_dispatch.simulator.bounds import lower_bounds
+from moo_dispatch.simulator.episodes import Batch
+from moo_dispatch.simulator.features import FEATURES
+from moo_dispatch.terminal.luck import draw_luck
+from moo_dispatch.terminal.roads import distance_m
+from tests.oracle import Terminal
+from tests.terminals import EQUIPMENT, play_traced, policies, ring_instance, seeds, terminals
+
+
+def never_overlap(starts, ends):
+    return (np.asarray(starts)[1:] >= np.asarray(ends)[:-1]).all()
+
+
+@given(terminals, policies)
+def test_each_task_is_done_once_in_order_and_nothing_is_in_two_places(terminal, policy):
+    trace, _ = play_traced(policy, *terminal)
+    assert sorted(trace["decision"]) == list(trace["task"])
+    yard = ["road_entry_s", "yard_arrival_s", "yard_start_s", "yard_end_s"]
+    quay = ["quay_arrival_s", "quay_start_s", "quay_end_s"]
+    for kind, stops in (("LOAD", yard + quay), ("DISCHARGE", quay + yard)):
+        assert (np.diff(trace[trace["type"] == kind][["dispatched_s", *stops]]) >= 0).all()
+    for _, moves in trace.groupby("crane"):
+        assert moves["decision"].is_monotonic_increasing
+        assert never_overlap(moves["quay_start_s"], moves["quay_end_s"])
+    for _, moves in trace.sort_values("yard_start_s").groupby("block"):
+        assert moves["yard_arrival_s"].is_monotonic_increasing
+        assert never_overlap(moves["yard_start_s"], moves["yard_end_s"])
+    for _, moves in trace.sort_values("decision").groupby("truck"):
+        done_s = moves[["quay_end_s", "yard_end_s"]].max(axis=1)
+        assert list(moves["dispatched_s"]) == [0, *done_s[:-1]]
+
+
+@given(terminals, policies)
+def test_as_many_cranes_as_possible_start_at_time_zero(terminal, policy):
+    trace, _ = play_traced(policy, *terminal)
+    started = (trace.groupby("crane")["dispatched_s"].min() == 0).sum()
+    assert started == min(terminal[1].site.trucks, terminal[1].working_cranes)
+
+
+@given(terminals, policies)
+def test_the_trace_gives_the_reported_objectives(terminal, policy):
+    layout, instances = terminal
+    trace, outcomes = play_traced(policy, layout, instances)
+    previous_end_s = trace.groupby("crane")["quay_end_s"].shift(fill_value=0)
+    assert outcomes.idle_total_s == approx((trace["quay_start_s"] - previous_end_s).sum())
+    empty_m = 0
+    for _, moves in trace.sort_values("decision").groupby("truck"):
+        at = layout.depot_road, layout.depot_m
+        for task in instances.tasks[0, moves.index]:
+            empty_m += distance_m(layout.gaps, *at, task["pickup_road"], task["pickup_m"])
+            at = task["dropoff_road"], task["dropoff_m"]
+    assert outcomes.empty_m_per_task == approx(empty_m / len(trace))
+
+
+@given(terminals, policies)
+def test_whole_episodes_stepping_and_simpy_agree(terminal, policy):
+    layout, instances = terminal
+    whole, stepped = play(policy, instances), play_traced(policy, layout, instances)[1]
+    assert np.array_equal(whole, stepped)
+    idle_s, empty_m, end_s = Terminal(instances, 0, policy).run()
+    assert whole.idle_total_s == approx(idle_s)
+    assert whole.empty_m_per_task * instances.tasks.size == approx(empty_m)
+    assert whole.makespan_min * 60 == approx(end_s)
+
+
+@settings(max_examples=200)
+@given(terminals, policies)
+def test_no_policy_passes_the_lower_bounds(terminal, policy):
+    least = np.array(lower_bounds(terminal[1]))
+    for player in (policy, *RULES.values()):
+        assert (np.array(play(player, terminal[1])) >= least - 1e-6).all()
+
+
+def test_the_bounds_are_reached_where_there_is_no_choice():
+    least = lower_bounds(ring_instance(2, [("DISCHARGE", "A")] * 2))
+    assert (least.idle_total_s, least.empty_m_per_task) == approx((30, 300))
+    assert lower_bounds(ring_instance(1, [("DISCHARGE", "A")] * 2)).empty_m_per_task == 425
+
+
+def with_another_future(instances, trace, decision, seed):
+    """The instance with all luck redrawn that has not run its course by `decision`.
+
+    An operation under way is made longer, so that it is still under way.
+    """
+    now_s = trace.set_index("decision")["dispatched_s"][decision]
+    other = draw_luck(instances.tasks, EQUIPMENT, 0.5, True, [np.random.default_rng(seed)])
+    luck, loads = instances.luck.copy(), trace["type"] == "LOAD"
+    ends = {
+        "empty_mps": trace["road_entry_s"].where(loads, trace["quay_arrival_s"]),
+        "loaded_mps": trace["quay_arrival_s"].where(loads, trace["road_entry_s"]),
+        "quay_s": trace["quay_end_s"],
+        "yard_gantry_mps": trace["yard_end_s"],
+        "yard_s": trace["yard_end_s"],
+    }
+    for name, end_s in ends.items():
+        slower = luck[name] + other[name] if name.endswith("_s") else luck[name] / (1 + other[name])
+        luck[name] = np.where(trace["decision"] >= decision, other[name], luck[name])
+        luck[name] = np.where((trace["decision"] < decision) & (end_s > now_s), slower, luck[name])
+    luck["dice"][0, decision:] = other["dice"][0, decision:]
+    return instances._replace(luck=luck)
+
+
+def replay(instances, trace, decision, features=FEATURES):
+    """The batch as it stands at `decision`, after the traced choices before it."""
+    batch = Batch(instances, features)
+    for task in trace.sort_values("decision").index[: decision - 1]:
+        batch.step([np.arange(instances.cranes) != instances.tasks[0, task]["crane"]])
+    return batch
+
+
+@given(terminals, policies, seeds)
+def test_redrawing_everything_unfinished_leaves_the_observation_as_it_was(terminal, policy, seed):
+    trace, _ = play_traced(policy, *terminal)
+    decision = 1 + seed % len(trace)
+    other = with_another_future(terminal[1], trace, decision, seed)
+    assert not np.array_equal(other.luck, terminal[1].luck)
+    seen, seen_again = (replay(each, trace, decision).observe() for each in (terminal[1], other))
+    assert np.array_equal(seen.values, seen_again.values)
+    assert np.array_equal(seen.allowed, seen_again.allowed)

@@ -1,0 +1,176 @@
+"""The contract that every kind of policy keeps, then what is particular to each."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.experiments.policy_files import load_policy, save_policy
+from moo_dispatch.learning.networks import Dispatcher
+from moo_dispatch.learning.repeatable import repeatable
+from moo_dispatch.learning.settings import Architecture
+from moo_dispatch.policies.base import Policy
+from moo_dispatch.policies.expression import Expression
+from moo_dispatch.policies.playing import play, steps
+from moo_dispatch.policies.rules import RULES, rule_sweep, sweep_coefficients
+from moo_dispatch.policies.schedule import Schedule
+from moo_dispatch.simulator.episodes import Batch, Observation
+from moo_dispatch.simulator.features import FEATURE_SETS, FEATURES
+from moo_dispatch.terminal.instances import draw_instances
+from moo_dispatch.terminal.seeds import Stream
+from tests.oracle import as_function
+from tests.terminals import SMALL, play_traced, policies, random_expression, random_scorer
+
+INSTANCES = draw_instances(SMALL, Stream.VALIDATION, range(3))
+
+
+def network(conditioned):
+    with repeatable(np.random.default_rng(0)):
+        return Dispatcher(FEATURE_SETS["thesis"], Architecture(), conditioned)
+
+
+KINDS = {
+    **RULES,
+    "tree": random_expression(0, 30),
+    "scorer": random_scorer(0),
+    "network": network(conditioned=True),
+    "plain network": network(conditioned=False),
+}
+
+
+def midway(features, instances=INSTANCES, preference=0.5):
+    batch = Batch(instances, features)
+    for decision in range(instances.tasks.shape[1] // 2):
+        batch.step(np.random.default_rng(decision).random((instances.size, instances.cranes)))
+    return batch.observe(preference)
+
+
+@pytest.mark.parametrize("policy", KINDS.values(), ids=KINDS)
+class TestEveryPolicy:
+    def test_scores_every_crane_of_every_episode(self, policy):
+        assert isinstance(policy, Policy)
+        assert policy.score(midway(policy.features)).shape == (3, SMALL.cranes)
+
+    def test_reads_the_preference_only_if_it_says_so(self, policy):
+        low, high = (policy.score(midway(policy.features, preference=w)) for w in (0, 1))
+        assert np.array_equal(low, high) != policy.conditioned
+
+    def test_plays_the_same_stepped_or_whole_and_in_any_batch(self, policy):
+        *_, alone = steps(policy, INSTANCES.take(slice(1, 2)), 0.3)
+        assert np.array_equal(np.array(play(policy, INSTANCES, 0.3))[:, 1:2], alone.outcomes)
+
+    def test_plays_the_same_after_saving_and_loading(self, policy, tmp_path):
+        loaded = load_policy(save_policy(policy, tmp_path / "policy"))
+        assert np.array_equal(play(loaded, INSTANCES, 0.3), play(policy, INSTANCES, 0.3))
+
+    def test_a_cut_off_file_is_refused_by_name(self, policy, tmp_path):
+        path = save_policy(policy, tmp_path / "policy")
+        path.write_bytes(path.read_bytes()[:-20])
+        with pytest.raises(InputError, match=path.name):
+            load_policy(path)
+
+
+@given(policies)
+def test_an_expression_scores_as_its_python_formula_does(expression):
+    seen = midway(expression.features)
+    expected = [as_function(expression)(*crane) for crane in seen.values[0].tolist()]
+    assert expression.score(seen)[0].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("tokens", "formula"),
+    [
+        (["sub", "supply", "sub", "demand", 1], "supply - (demand - 1)"),
+        (["add", "mul", 2, "supply", "div", "empty_m", 0.5], "2 * supply + empty_m / 0.5"),
+        (["div", 1, "mul", "working", "heading"], "1 / (working * heading)"),
+        (["if_less", "supply", 2, "min", 1, "demand", 0], "(min(1, demand) if supply < 2 else 0)"),
+    ],
+)
+def test_an_expression_prints_as_a_formula(tokens, formula):
+    assert str(Expression(tokens)) == formula
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"tokens": ["add", "supply"]}, "needs 2 arguments"),
+        ({"tokens": ["supply", "demand"]}, "2 expressions"),
+        ({"tokens": ["print('hello')"]}, "unknown feature"),
+        ({"format_version": 99}, "format version is 99"),
+        ({"kind": "scorer"}, "a scorer has the arrays"),
+        ({"kind": "network"}, "don't fit"),
+    ],
+)
+def test_a_damaged_file_is_refused_with_the_cause(change, cause, tmp_path):
+    path = save_policy(RULES["supply-demand"], tmp_path / "policy")
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(InputError, match=cause):
+        load_policy(path)
+
+
+@pytest.mark.parametrize("features", FEATURE_SETS.values(), ids=FEATURE_SETS)
+def test_learners_start_from_the_very_rules_of_the_sweep(features):
+    site, seen = INSTANCES.site, midway(FEATURES)
+    for rule, preference in rule_sweep(features):
+        (weights,) = sweep_coefficients(
+            features, np.array([preference]), site.quay_cycle_s, site.empty_s_per_m
+        )
+        linear = sum(weight * seen[name] for name, weight in zip(features, weights, strict=True))
+        assert rule.score(seen) == pytest.approx(linear)
+
+
+def test_round_robin_takes_turns_and_dedicated_trucks_stay_home_while_there_is_work():
+    layout, instances = SMALL.map.layout, INSTANCES.take(slice(1))
+    turns = play_traced(RULES["round-robin"], layout, instances)[0].sort_values("decision")
+    assert list(turns["crane"]) == layout.cranes.names * 12
+    trace = play_traced(RULES["dedicated"], layout, instances)[0]
+    all_open = trace[trace["decision"] <= trace.groupby("crane")["decision"].max().min()]
+    assert (all_open.groupby("truck")["crane"].nunique() == 1).all()
+
+
+def test_the_random_rule_picks_evenly():
+    many = draw_instances(SMALL, Stream.VALIDATION, range(800))
+    shares = np.bincount(Batch(many, ["draw"]).observe()["draw"].argmin(axis=1)) / 800
+    assert shares == pytest.approx([0.25] * 4, abs=0.05)
+
+
+@pytest.mark.parametrize("cranes", [3, 28, 70])
+def test_the_scorer_computes_its_documented_formula_for_any_number_of_cranes(cranes):
+    scorer = random_scorer(1)
+    instances = draw_instances(SMALL.resized(100, cranes, 4 * cranes), Stream.VALIDATION, [0])
+    seen = midway(scorer.features, instances, preference=0.25)
+    x = ((seen.values - scorer.centre) / scorer.spread)[seen.allowed]
+    linear, *gated = scorer.knots[:2].mean(axis=0)
+    expected = x @ linear + sum(x[:, gate] * (x @ row) for gate, row in enumerate(gated))
+    assert scorer.score(seen)[seen.allowed] == pytest.approx(expected, rel=1e-3, abs=1e-3)
+
+
+def test_the_network_ignores_masked_cranes_and_the_order_of_the_others():
+    policy, seen = KINDS["network"], midway(FEATURE_SETS["thesis"])
+    values = np.concatenate([seen.values[:, ::-1], np.full_like(seen.values, 77)], axis=1)
+    allowed = np.concatenate([seen.allowed[:, ::-1], np.zeros_like(seen.allowed)], axis=1)
+    padded = policy.score(Observation(seen.features, values, allowed, seen.preference))
+    assert padded[:, 3::-1] == pytest.approx(policy.score(seen), rel=1e-4)
+
+
+def test_a_schedule_changes_decisions_from_its_minute_on_and_not_before():
+    def first_episode(preference):
+        *_, batch = steps(KINDS["scorer"], INSTANCES, preference)
+        return np.sort(batch.state.log[0], order="decision")[["dispatched_s", "truck", "empty_m"]]
+
+    held, changed = first_episode(0.0), first_episode(Schedule((0, 10), (0.0, 1.0)))
+    assert (held != changed).any()
+    assert held[held != changed]["dispatched_s"].min() >= 600
+
+
+@pytest.mark.parametrize("text", ["", "0.5", "5:0.5", "0:2", "0:0.1,0:0.2", "0:nan", "0:1:2"])
+def test_a_bad_schedule_is_refused(text):
+    with pytest.raises(InputError):
+        Schedule.parse(text)
+
+
+def test_scores_of_the_wrong_shape_never_reach_the_compiled_loop():
+    with pytest.raises(InputError, match="episodes, cranes"):
+        Batch(INSTANCES, ()).step(np.zeros(4))

@@ -1,0 +1,133 @@
+"""The runner, the run store and the regression gate."""
+
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.experiments import jobs, regression, store
+from moo_dispatch.experiments.jobs import plan_job
+from moo_dispatch.experiments.profiles import PROFILES, Sizes
+from moo_dispatch.experiments.runner import run_jobs
+from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.experiments.training import run_job
+from moo_dispatch.policies.playing import play_members
+from moo_dispatch.policies.rules import rule_sweep
+from moo_dispatch.solvers.base import Checkpoint
+from moo_dispatch.solvers.evolution_strategies import PamooEs
+from moo_dispatch.terminal.instances import draw_instances
+from moo_dispatch.terminal.seeds import Stream
+from tests.terminals import SMALL
+
+
+def job_for(name, **changes):
+    return replace(plan_job(name, PROFILES["quick"], SMALL, "extended", 0), **changes)
+
+
+def numbers(runs):
+    return {run.key: (run.points, run.episodes) for run in runs}
+
+
+@dataclass(frozen=True)
+class Spendthrift:
+    builds_on = ()
+
+    def solve(self, problem, budget, seed):  # noqa: ARG002
+        members = rule_sweep(problem.features)
+        problem.play(members, problem.training(budget + 1))
+        yield Checkpoint(members)
+
+
+def test_the_numbers_do_not_depend_on_the_workers(tmp_path):
+    planned = [job_for(name) for name in ("pamoo-calibrated", "gp-moead", "pamoo-es")]
+    one, two = (numbers(run_jobs(planned, RunStore(tmp_path / str(n)), n)) for n in (1, 2))
+    assert one == two
+    assert len(one) == 4  # calibration brought its base along
+
+
+def test_a_finished_run_is_reused_and_its_policies_give_its_numbers(tmp_path):
+    job, folder, started = job_for("gp-nsga2"), RunStore(tmp_path), []
+    run = run_job(job, [], folder)
+    assert list(run_jobs([job], folder, 1, lambda *news: started.append(news))) == [run]
+    assert not started
+    test = draw_instances(SMALL, Stream.TEST, range(job.sizes.test_episodes))
+    assert np.array_equal(play_members(folder.members(run), test).objectives, run.objectives)
+    assert len(run.points) <= 11
+
+
+def test_a_run_carries_the_cost_of_the_run_it_builds_on(tmp_path):
+    job, folder = job_for("pamoo-es-calibrated"), RunStore(tmp_path)
+    base = run_job(job.bases[0], [], folder)
+    assert run_job(job, [base], folder).episodes == base.episodes + job.budget
+
+
+def test_the_anytime_curve_runs_from_the_start_to_the_result(tmp_path):
+    run = run_job(job_for("pamoo-es", sizes=Sizes(8, 8, 8)), [], RunStore(tmp_path))
+    episodes = [stage.episodes for stage in run.curve]
+    assert episodes == sorted(set(episodes))
+    assert episodes[0] < 0.02 * run.episodes
+    assert (episodes[-1], run.curve[-1].hypervolume) == (run.episodes, run.hypervolume)
+
+
+def test_any_change_of_settings_model_or_code_gives_another_run(monkeypatch):
+    changes = [
+        {},
+        {"seed": 1},
+        {"budget": 7},
+        {"features": "thesis"},
+        {"solver": PamooEs(sigma=0.011)},
+        {"sizes": Sizes(test_episodes=3)},
+        {"scenario": replace(SMALL, road_noise=False)},
+    ]
+    keys = [job_for("pamoo-es", **change).key for change in changes]
+    for name, value in (("MODEL_VERSION", -1), ("source_digest", lambda *_: "edited")):
+        monkeypatch.setattr(jobs, name, value)
+        keys.append(job_for("pamoo-es").key)
+    assert len(set(keys)) == len(keys)
+
+
+def test_a_failed_write_leaves_nothing_behind(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(store.os, "fsync", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        run_job(job_for("rule-sweep"), [], RunStore(tmp_path))
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", ["{", '{"format_version": 2}', "[]"])
+def test_a_damaged_or_newer_run_is_named_and_left_in_place(damage, tmp_path):
+    job, folder = job_for("rule-sweep"), RunStore(tmp_path)
+    record = tmp_path / run_job(job, [], folder).key / "run.json"
+    record.write_text(damage)
+    with pytest.raises(InputError, match=job.key):
+        list(run_jobs([job], folder, 1))
+    assert record.read_text() == damage
+
+
+def test_overspending_fails_that_run_and_keeps_the_others(tmp_path):
+    bad, good = job_for("rule-sweep", solver=Spendthrift()), job_for("pamoo-es")
+    with pytest.raises(RuntimeError, match="spent 11 episodes"):
+        list(run_jobs([bad, good], RunStore(tmp_path), 1))
+    assert [path.name for path in tmp_path.iterdir()] == [good.key]
+
+
+@pytest.mark.parametrize(("expected", "code", "word"), [(0.1, 0, "ok"), (0.9, 1, "FELL")])
+def test_the_regression_command_fails_below_its_baseline(expected, code, word, cli, tmp_path):
+    baseline = tmp_path / "baseline.json"
+    solvers = {"rule-sweep": {"hypervolume": expected, "tolerance": 0.01}}
+    baseline.write_text(json.dumps({"solvers": solvers}))
+    result = cli("regression", "--baseline", baseline)
+    assert (result[0], result[1].split()[-1]) == (code, word)
+
+
+def test_the_committed_baseline_catches_a_solver_that_has_stopped_learning(tmp_path, pytestconfig):
+    baseline = regression.read_baseline(pytestconfig.rootpath / "results" / "regression.json")
+    baseline.solvers = {"pamoo-es": baseline.solvers["pamoo-es"]}
+    (job,) = regression.regression_jobs(baseline.solvers)
+    stuck = replace(job, solver=replace(job.solver, learning_rate=1e-9))
+    (verdict,) = regression.judge(baseline, [run_job(stuck, [], RunStore(tmp_path))])
+    assert not verdict.passed
