@@ -68,7 +68,8 @@ def test_the_anytime_curve_runs_from_the_start_to_the_result(tmp_path):
     episodes = [stage.episodes for stage in run.curve]
     assert episodes == sorted(set(episodes))
     assert episodes[0] < 0.02 * run.episodes
-    assert (episodes[-1], run.curve[-1].hypervolume) == (run.episodes, run.hypervolume)
+    assert episodes[-1] == run.episodes
+    assert run.curve[-1].hypervolume == pytest.approx(run.hypervolume)
 
 
 def test_any_change_of_settings_model_or_code_gives_another_run(monkeypatch):

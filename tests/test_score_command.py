@@ -28,6 +28,9 @@ def score(cli, tmp_path):
         CLEAN.replace("\n", ",\n,,\n"),
         "My front\nSaved on, Monday\n\n" + CLEAN,
         'idle,empty\n"1,5",30\n"2,5",20\n4,1e1',
+        "idle,remarks,empty\n1.5,checked,30\n2.5,,20\n4,run 2,10\n",
+        'idle,empty\n1.5,30\n2.5,20\n4,10\n9,"1,000.5"\n',
+        "idle;empty\n1,5;30\n2,5;20\n4;10\n9;1.000,5\n9;2 000\n",
         ",idle,empty\n0,1.5,30\n1,2.5,20\n2,4,10\n",
         "idle_weight,Idle min per QC,empty_m_per_task\n1,1.5,30\n,2.5,20\n0,4,10\n",
     ],
@@ -48,6 +51,7 @@ def test_files_as_people_save_them_give_the_clean_result(score, text):
         ("a,b\n1,\n3,4\n", "line 2"),
         ("a,b\n1,2\n3,nan\n", "line 3, column 'b'"),
         ("a,b\n1,2\n3,4,5\n", "line 3 has more values"),
+        ("a,b,c\n1,2,NaN\n", "line 2, column 'c'"),
         ("a,a\n1,2\n", "exactly one column"),
         ("a;b\n1,234;2\n", "ambiguous"),
     ],
@@ -66,8 +70,8 @@ def test_without_a_reference_fronts_are_normalised_together_and_columns_matched_
 
 
 def test_three_objectives_can_be_picked_from_among_other_columns(score):
-    options = ("--reference", "2,3,4", "--columns", "x,y,z")
-    assert score("name,x,y,z\nfirst,1,1,1\n", options=options)[0]["hypervolume"] == 6
+    options = ("--reference", "-2,3,4", "--columns", "x,y,z")
+    assert score("number,x,y,z\n7,-3,1,1\n", options=options)[0]["hypervolume"] == 6
 
 
 def test_a_front_too_large_for_an_exact_hypervolume_is_refused(score):

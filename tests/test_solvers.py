@@ -131,15 +131,24 @@ def test_calibration_interpolates_by_angle_as_in_equation_5_9():
     assert calibrate([0, 0.5, 1], [[1, 0], middle, [0, 1]], [0, 0.5, 1]) == [0, 0.625, 1]
 
 
-def test_calibration_leaves_an_even_front_alone():
+def test_calibration_by_length_spaces_points_evenly_along_the_front():
+    front = [[1, 0], [0.75, 0.25], [0, 1]]
+    assert calibrate([0, 0.5, 1], front, [0, 0.25, 0.625, 1], "length") == [0, 0.5, 0.75, 1]
+
+
+@pytest.mark.parametrize("spacing", ["angle", "length"])
+def test_calibration_leaves_an_even_front_alone(spacing):
     weights = even_preferences(11)
-    assert calibrate(weights, [[1 - w, w] for w in weights], weights) == pytest.approx(weights)
+    assert calibrate(weights, [[1 - w, w] for w in weights], weights, spacing) == pytest.approx(
+        weights
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_calibration_keeps_the_ends_and_the_order_on_any_front(seed):
+@pytest.mark.parametrize("spacing", ["angle", "length"])
+def test_calibration_keeps_the_ends_and_the_order_on_any_front(seed, spacing):
     weights = even_preferences(11)
-    calibrated = calibrate(weights, np.random.default_rng(seed).random((11, 2)), weights)
+    calibrated = calibrate(weights, np.random.default_rng(seed).random((11, 2)), weights, spacing)
     assert (calibrated[0], calibrated[-1]) == (0, 1)
     assert calibrated == sorted(calibrated)
 

@@ -4,7 +4,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+from cyclopts.validators import Number
 
 from moo_dispatch.cli.options import Repeats, Seed, Workers, comma_list, note, progress_bars
 
@@ -61,7 +64,7 @@ def pareto(
     trucks
         Fleet size, or several: 80,100,120.
     profile
-        How long to train. On two cores, quick takes under a minute, standard about six minutes and
+        How long to train. On two cores, quick takes under a minute, standard about five minutes and
         paper about an hour.
     solvers
         Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
@@ -75,21 +78,13 @@ def pareto(
     out
         Folder for tables, figures and runs; results/local/pareto-TRUCKS-PROFILE by default.
     """
-    from moo_dispatch.experiments.jobs import plan_job
-    from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS, PROFILES
+    from moo_dispatch.experiments.jobs import plan_comparison
+    from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
     from moo_dispatch.experiments.store import make_writable_folder
-    from moo_dispatch.terminal.model import SCENARIOS
 
-    fleets = dict.fromkeys(comma_list("--trucks", trucks, int))
+    fleets = comma_list("--trucks", trucks, int)
     names = DEFAULT_SOLVERS if solvers is None else comma_list("--solvers", solvers, str.lower)
-    jobs = [
-        plan_job(
-            name, PROFILES[profile], SCENARIOS["pareto"].resized(fleet), features, seed + repeat
-        )
-        for fleet in fleets
-        for name in dict.fromkeys(names)
-        for repeat in range(repeats)
-    ]
+    jobs = plan_comparison(names, profile, fleets, range(seed, seed + repeats), features)
     out = out or Path("results", "local", f"pareto-{'-'.join(map(str, fleets))}-{profile}")
     make_writable_folder(out)
     runs = run_showing_progress(jobs, out / "runs", workers)
@@ -98,6 +93,42 @@ def pareto(
 
     print(write_comparison(runs, out), end="")
     note(f"Tables, figures and policies are in {out}")
+
+
+def head_to_head(
+    *,
+    trucks: str = "80,100,120",
+    profile: Literal["standard", "paper"] = "standard",
+    repeats: Repeats = 3,
+    futures: Annotated[int, Parameter(validator=Number(gte=2, lte=512))] = 12,
+    workers: Workers = None,
+    out: Path = Path("results/local/head-to-head"),
+) -> None:
+    """Measure the leads between solver families, and what calibration and look-ahead add.
+
+    It takes most of an hour on two cores, and goes on where it stopped if it is repeated.
+
+    Parameters
+    ----------
+    trucks
+        Fleet sizes, with commas between.
+    profile
+        How long to train.
+    repeats
+        Training seeds.
+    futures
+        Look-ahead's effort.
+    out
+        Folder for the report, its tables and the runs.
+    """
+    from moo_dispatch.analysis.report import SOLVERS, write_report
+    from moo_dispatch.experiments.jobs import plan_comparison
+    from moo_dispatch.experiments.workers import available_cores
+
+    jobs = plan_comparison(SOLVERS, profile, comma_list("--trucks", trucks, int), range(repeats))
+    run_showing_progress(jobs, out / "runs", workers)
+    note("Measuring look-ahead and calibration")
+    print(write_report(jobs, out, futures, workers or available_cores()), end="")
 
 
 def regression(

@@ -1,11 +1,12 @@
 """The `moo-dispatch` command."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from moo_dispatch.cli.compare import pareto, regression
+from moo_dispatch.cli.compare import head_to_head, pareto, regression
 from moo_dispatch.cli.episodes import evaluate, trace
 from moo_dispatch.cli.fidelity import check_model, fit_model
 from moo_dispatch.cli.score import score
@@ -22,6 +23,7 @@ _COMMANDS: list[Callable[..., None]] = [
     evaluate,
     score,
     trace,
+    head_to_head,
     regression,
     check_model,
     fit_model,
@@ -31,6 +33,8 @@ for position, command in enumerate(_COMMANDS):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Commands share out the cores themselves, and torch's sums would vary with its own threads.
+    os.environ["OMP_NUM_THREADS"] = "1"
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError, OSError) as error:

@@ -1,13 +1,19 @@
 """The command that scores fronts from files."""
 
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from moo_dispatch.cli.options import AsJson, comma_list, print_json
 from moo_dispatch.errors import InputError
 
 
 def score(
-    *files: Path, reference: str | None = None, columns: str | None = None, as_json: AsJson = False
+    *files: Path,
+    reference: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    columns: str | None = None,
+    as_json: AsJson = False,
 ) -> None:
     """Give the hypervolume and sparsity of fronts. Every objective is minimised.
 

@@ -21,5 +21,5 @@ def fixed_box(scenario: Scenario) -> Box:
     """It depends on the scenario alone, so adding a solver changes nobody's score."""
     instances = draw_instances(scenario, Stream.BOX, range(BOX_EPISODES))
     outcomes = play_members(rule_sweep(FEATURE_SETS["extended"]), instances)
-    best = outcomes.objectives.mean(axis=1).min(axis=0)
+    best = outcomes.mean_objectives.min(axis=0)
     return Box(*(tuple(np.multiply(best, factors).tolist()) for factors in (IDEAL, REFERENCE)))

@@ -2,17 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
+from itertools import product
 from typing import Any
 
 from moo_dispatch.errors import look_up
-from moo_dispatch.experiments.profiles import Profile, Sizes
+from moo_dispatch.experiments.profiles import PROFILES, Profile, Sizes
 from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.solvers.base import Solver
 from moo_dispatch.sources import source_digest
-from moo_dispatch.terminal.model import MODEL_VERSION
+from moo_dispatch.terminal.model import MODEL_VERSION, SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
 
 _LIBRARIES = ("moo-dispatch", "numpy", "numba", "scipy", "torch", "pymoo", "deap", "moocore")
@@ -68,3 +70,18 @@ def plan_job(name: str, profile: Profile, scenario: Scenario, features: str, see
     solver, budget, own_features = look_up("solver", name, profile.entries)
     bases = tuple(plan_job(base, profile, scenario, features, seed) for base in solver.builds_on)
     return Job(name, solver, budget, scenario, own_features or features, seed, profile.sizes, bases)
+
+
+def plan_comparison(
+    solvers: Iterable[str],
+    profile: str,
+    fleets: Iterable[int],
+    seeds: Iterable[int],
+    features: str = "extended",
+) -> list[Job]:
+    """Every solver with every fleet and seed, on the scenario of the thesis's chapter 5."""
+    chosen = look_up("profile", profile, PROFILES)
+    return [
+        plan_job(name, chosen, SCENARIOS["pareto"].resized(trucks), features, seed)
+        for trucks, name, seed in product(dict.fromkeys(fleets), dict.fromkeys(solvers), seeds)
+    ]

@@ -66,13 +66,13 @@ _THESIS_EPISODES = 200 * 10 + PAMOO_THESIS.imitation.episodes
 
 _STANDARD = {
     "rule-sweep": Entry(RuleSweep(), 0),
-    "gp-nsga2": Entry(GpNsga2(), 70_000),
-    "gp-moead": Entry(GpMoead(), 70_000),
+    "gp-nsga2": Entry(GpNsga2(), 50_000),
+    "gp-moead": Entry(GpMoead(), 50_000),
     "outer-loop": Entry(OuterLoop(), 4_000),
     "pamoo": Entry(Pamoo(), 4_000),
     "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 32),
-    "pamoo-es": Entry(PamooEs(), 40_000),
-    "pamoo-es-calibrated": Entry(Calibration("pamoo-es", probes=21), 21 * 64),
+    "pamoo-es": Entry(PamooEs(), 34_000),
+    "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length", probes=21), 21 * 64),
     "pamoo-thesis": Entry(PAMOO_THESIS, _THESIS_EPISODES, "thesis"),
 }
 
@@ -81,20 +81,20 @@ _BRIEF = {
     "imitation": ImitationSettings(episodes=11, updates=150),
 }
 _QUICK = _STANDARD | {
-    "gp-nsga2": Entry(GpNsga2(population=32, last_instances=2, finalists=24), 4_000),
-    "gp-moead": Entry(GpMoead(population=32, last_instances=2, finalists=24), 4_000),
+    "gp-nsga2": Entry(GpNsga2(last_instances=2, finalists=24), 4_000),
+    "gp-moead": Entry(GpMoead(last_instances=2, finalists=24), 4_000),
     "outer-loop": Entry(OuterLoop(**_BRIEF), 100),  # type: ignore[arg-type]
     "pamoo": Entry(Pamoo(**_BRIEF), 100),  # type: ignore[arg-type]
     "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 8),
     "pamoo-es": Entry(PamooEs(), 2_500),
-    "pamoo-es-calibrated": Entry(Calibration("pamoo-es"), 11 * 16),
+    "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length"), 11 * 16),
     "pamoo-thesis": Entry(PAMOO_THESIS, 2 * 10 + PAMOO_THESIS.imitation.episodes, "thesis"),
 }
 
 _WIDER = Architecture(width=32, heads=4, hidden=64)
 _PAPER = _STANDARD | {
-    "gp-nsga2": Entry(GpNsga2(population=200, last_instances=8, finalists=128), 500_000),
-    "gp-moead": Entry(GpMoead(population=200, last_instances=8, finalists=128), 500_000),
+    "gp-nsga2": Entry(GpNsga2(population=96, last_instances=8, finalists=96), 500_000),
+    "gp-moead": Entry(GpMoead(population=96, last_instances=8, finalists=96), 500_000),
     "outer-loop": Entry(OuterLoop(architecture=_WIDER), 16_000),
     "pamoo": Entry(Pamoo(architecture=_WIDER), 8_000),
     "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),

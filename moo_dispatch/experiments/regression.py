@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.experiments.jobs import Job, plan_job
-from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS, PROFILES
+from moo_dispatch.experiments.jobs import Job, plan_comparison
+from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
 from moo_dispatch.experiments.store import Run
-from moo_dispatch.terminal.model import MODEL_VERSION, SCENARIOS
+from moo_dispatch.terminal.model import MODEL_VERSION
 
 SEEDS_FOR_BASELINE = 5
 # Training doesn't repeat exactly on another processor, where it acts like another seed.
@@ -41,11 +41,7 @@ class Verdict(NamedTuple):
 
 
 def regression_jobs(solvers: Iterable[str] = DEFAULT_SOLVERS, seeds: int = 1) -> list[Job]:
-    return [
-        plan_job(name, PROFILES["quick"], SCENARIOS["pareto"], "extended", seed)
-        for name in solvers
-        for seed in range(seeds)
-    ]
+    return plan_comparison(solvers, "quick", [120], range(seeds))
 
 
 def read_baseline(path: Path) -> Baseline:

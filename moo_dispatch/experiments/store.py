@@ -93,9 +93,10 @@ class RunStore:
         self.folder = folder
 
     def find(self, key: str) -> Run | None:
+        return self.get(key) if (self.folder / key).exists() else None
+
+    def get(self, key: str) -> Run:
         path = self.folder / key / _RECORD
-        if not path.parent.exists():
-            return None
         try:
             fields = json.loads(path.read_bytes())
             if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:

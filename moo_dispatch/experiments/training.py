@@ -76,7 +76,7 @@ def run_job(
     curve = []
     if sizes.curve_episodes:
         # Only the harness sees these scores, and only once training is over.
-        onlooker = replace(problem, validation_episodes=sizes.curve_episodes)
+        onlooker = replace(problem, validation_episodes=2 * sizes.curve_episodes)
         for moment in moments:
             if moment is not last:
                 front = cut_front(onlooker, moment.checkpoint.members, box)

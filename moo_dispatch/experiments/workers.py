@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 
 # Forking after Numba or torch has started threads hangs the child.
 CONTEXT = multiprocessing.get_context("spawn")
@@ -24,6 +23,19 @@ _ENVIRONMENT = {
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _worker_environment() -> Iterator[None]:
+    """Libraries read these as they load, so a worker must inherit them."""
+    before = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
+    os.environ.update(_ENVIRONMENT)
+    try:
+        yield
+    finally:
+        for name in _ENVIRONMENT:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _die_with_parent() -> None:
@@ -46,7 +58,7 @@ def worker_pool(
 ) -> Iterator[ProcessPoolExecutor]:
     """A pool whose workers are stopped at once on the way out, whatever they are doing."""
     others = set(multiprocessing.active_children())
-    with patch.dict(os.environ, _ENVIRONMENT):
+    with _worker_environment():
         pool = ProcessPoolExecutor(workers, CONTEXT, _start_worker, (setup, arguments))
         try:
             yield pool

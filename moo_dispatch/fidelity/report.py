@@ -48,8 +48,8 @@ def room_left(episodes: int) -> pd.DataFrame:
     rows = []
     for scenario in [*(SCENARIOS["pareto"].resized(n) for n in (80, 100)), *SCENARIOS.values()]:
         sample = Sample(scenario, min(episodes, BOUND_EPISODES))
-        idle, empty = evaluate(RULES["supply-demand"], sample).objectives.mean(axis=0)
-        least_idle, least_empty = bounds(sample).objectives.mean(axis=0)
+        idle, empty = evaluate(RULES["supply-demand"], sample).mean_objectives
+        least_idle, least_empty = bounds(sample).mean_objectives
         rows.append((scenario.name, scenario.trucks, idle, least_idle, empty, least_empty))
     names = [
         "scenario",

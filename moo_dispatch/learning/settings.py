@@ -44,9 +44,9 @@ class PpoSettings:
     shortlist: PositiveInt | None = 6
     epochs: PositiveInt = 1
     minibatch: PositiveInt = 512
-    learning_rate: PositiveFloat = 5e-3
+    learning_rate: PositiveFloat = 4e-3
     decay: bool = True
-    clip: PositiveFloat = 0.4
+    clip: PositiveFloat = 0.3
 
 
 @settings

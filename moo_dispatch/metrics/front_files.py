@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.metrics.fronts import Points
+from moo_dispatch.metrics.fronts import Points, as_points
+from moo_dispatch.metrics.written_numbers import UnreadableNumberError, is_number, read_numbers
 
 MAX_BYTES = 64 * 2**20
 OBJECTIVES = ("idle_min_per_qc", "empty_m_per_task")
 _GROUPS = ("solver", "trucks", "seed")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_MISSING = re.compile(r"[+-]?(nan|inf|infinity|n/?a|null|none|#.*|)", re.IGNORECASE)
 _SAMPLE_CHARACTERS = 20_000
 
 
@@ -33,7 +32,7 @@ class _Row(NamedTuple):
 
     @property
     def numbers(self) -> int:
-        return sum(bool(_NUMBER.fullmatch(cell)) for cell in self.cells)
+        return sum(map(is_number, self.cells))
 
     @property
     def filled(self) -> int:
@@ -64,6 +63,12 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
     return [row for row in rows if row.filled]
 
 
+def _delimiter(sample: str) -> str:
+    """The first mark that splits rows into numbers. A comma is last, as it can be part of one."""
+    splits = (mark for mark in ";\t|" if any(row.numbers >= 2 for row in _rows(sample, mark)))
+    return next(splits, ",")
+
+
 def _split_header(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
     """The header is the last row of words before the numbers; any title above it is skipped."""
     first = next((index for index, row in enumerate(rows) if row.numbers >= 2), None)
@@ -85,19 +90,16 @@ def _read(path: Path, wanted: Sequence[str]) -> list[Front]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"larger than {MAX_BYTES >> 20} MB")
     text = path.read_text(encoding="utf-8-sig")
-    sample = text[:_SAMPLE_CHARACTERS]
-    delimiter = max(";\t|,", key=lambda mark: sum(row.numbers >= 2 for row in _rows(sample, mark)))
-    header, rows = _split_header(_rows(text, delimiter))
+    header, rows = _split_header(_rows(text, _delimiter(text[:_SAMPLE_CHARACTERS])))
     names = [_plain(cell) for cell in header.cells]
-    if not wanted:
-        wanted = OBJECTIVES if set(OBJECTIVES) <= set(names) else [name for name in names if name]
-    for name in wanted:
-        if names.count(name) != 1:
-            raise InputError(f"line {header.line} needs exactly one column named {name!r}")
     for row in rows:
         if any(row.cells[len(names) :]):
             raise InputError(f"line {row.line} has more values than the header has names")
         row.cells.extend([""] * (len(names) - len(row.cells)))
+    wanted = wanted or _objective_columns(names, rows)
+    for name in wanted:
+        if names.count(name) != 1:
+            raise InputError(f"line {header.line} needs exactly one column named {name!r}")
     points = _numbers(rows, {name: names.index(name) for name in wanted})
 
     labels = [(name, names.index(name)) for name in _GROUPS if name in names and name not in wanted]
@@ -108,23 +110,30 @@ def _read(path: Path, wanted: Sequence[str]) -> list[Front]:
     return [Front(name, tuple(wanted), points[members]) for name, members in groups.items()]
 
 
+def _is_words(cells: list[str]) -> bool:
+    """A column of labels or remarks, as opposed to an objective with bad values."""
+    like_numbers = any(re.match(r"\W*\d", cell) for cell in cells)
+    return not like_numbers and not all(map(_MISSING.fullmatch, cells))
+
+
+def _objective_columns(names: list[str], rows: list[_Row]) -> Sequence[str]:
+    if set(OBJECTIVES) <= set(names):
+        return OBJECTIVES
+    return [
+        name
+        for column, name in enumerate(names)
+        if name and name not in _GROUPS and not _is_words([row.cells[column] for row in rows])
+    ]
+
+
 def _numbers(rows: list[_Row], columns: dict[str, int]) -> Points:
     cells = [row.cells[column] for row in rows for column in columns.values()]
-    decimal_comma = not any("." in cell for cell in cells) and any(
-        "," in cell and not _MAYBE_THOUSANDS.fullmatch(cell) for cell in cells
-    )
-    values = []
-    for row in rows:
-        for name, column in columns.items():
-            cell = row.cells[column]
-            place = f"line {row.line}, column {name!r}: {cell[:40]!r}"
-            if "," in cell and not decimal_comma:
-                raise InputError(f"{place} is ambiguous; use a decimal point and no separators")
-            value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
-            if not math.isfinite(value):
-                raise InputError(f"{place} is not a finite number (--columns picks the objectives)")
-            values.append(value)
-    return np.reshape(values, (len(rows), len(columns)))
+    try:
+        return as_points(np.reshape(read_numbers(cells), (len(rows), len(columns))))
+    except UnreadableNumberError as error:
+        row, column = divmod(error.index, len(columns))
+        place = f"line {rows[row].line}, column {list(columns)[column]!r}"
+        raise InputError(f"{place}: {cells[error.index][:40]!r} {error}") from error
 
 
 def _aligned(front: Front, first: Front) -> Front:

@@ -21,20 +21,16 @@ from moo_dispatch.terminal.seeds import Stream, generators
 
 Array = NDArray[np.float64]
 MAX_LOOKAHEAD_TASKS = 20_000
-ROUND = 8  # futures played between two looks at the evidence
+ROUND = 4  # futures played between two looks at the evidence
 
 
 @settings
 class Effort:
-    futures: Annotated[int, Field(ge=2, le=512)] = 64  # per candidate, at most
+    futures: Annotated[int, Field(ge=2, le=512)] = 16  # per candidate, at most
     candidates: Annotated[int, Field(ge=2, le=32)] = 3
-    horizon_s: PositiveFloat = 600.0
-    evidence: NonNegativeFloat = (
-        1.0  # standard errors by which a rival must beat the policy's choice
-    )
-    drop: float = 1.0
-    start: float = 0.0
-    endgame: float = 1.0
+    horizon_s: PositiveFloat = 1200.0
+    # Standard errors by which a rival must beat the policy's own choice, or trail it to be dropped.
+    evidence: NonNegativeFloat = 1.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +45,9 @@ class LookAhead:
     @property
     def features(self) -> tuple[str, ...]:
         return self.policy.features
+
+    def weights(self, preference: float) -> Array:
+        return np.array([preference, 1 - preference]) / self.scales
 
     def scorer(self, batch: Batch) -> Callable[[Observation], Array]:
         """Scores for `batch`'s decisions, with the candidate that plays out best put first."""
@@ -84,16 +83,11 @@ class _Planner:
     def choose(self, candidates: NDArray[np.int64], preference: float) -> int:
         """Race the candidates against the policy's own choice, which comes first."""
         effort, batch = self.lookahead.effort, self.batch
-        done = 1 - batch.decisions_left / len(self.tasks)
-        if done < effort.start:
-            return int(candidates[0])
         programs = pack([self.lookahead.policy.program(preference)])
         room = workspace(batch.instances.cranes, programs)
-        weights = np.array([preference, 1 - preference]) / self.lookahead.scales
+        weights = self.lookahead.weights(preference)
         order = (np.arange(effort.futures) + batch.decisions_left * ROUND) % len(self.futures)
         until_s = batch.totals[self.episode, 2] + effort.horizon_s
-        if done > effort.endgame:
-            until_s = np.inf
         gains = np.zeros((0, len(candidates)))
         for chosen_futures in np.array_split(order, -(-len(order) // ROUND)):
             if len(candidates) == 1:
@@ -118,7 +112,7 @@ class _Planner:
             costs = Outcomes.of(totals, batch.instances).objectives @ weights
             gains = np.vstack([gains, costs[:, :1] - costs])
             error = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
-            hopeful = gains.mean(axis=0) + effort.drop * error > 0
+            hopeful = gains.mean(axis=0) + effort.evidence * error > 0
             hopeful[0] = True
             candidates, gains = candidates[hopeful], gains[:, hopeful]
             proven = gains.mean(axis=0) - effort.evidence * error[hopeful]

@@ -58,4 +58,8 @@ def fronts_frame(runs: Sequence[Run], store_name: str = "runs") -> pd.DataFrame:
 
 
 def curves_frame(runs: Sequence[Run]) -> pd.DataFrame:
-    return pd.DataFrame(_labels(run) | stage.model_dump() for run in runs for stage in run.curve)
+    return pd.DataFrame(
+        _labels(run) | {"stage": number} | stage.model_dump()
+        for run in runs
+        for number, stage in enumerate(run.curve)
+    )

@@ -26,8 +26,7 @@ def plot_fronts(fronts: pd.DataFrame, ax: Axes) -> None:
 
 def plot_anytime(curves: pd.DataFrame, cost: str, ax: Axes) -> None:
     """Hypervolume against `cost`, "episodes" or "seconds", as a mean over training seeds."""
-    staged = curves.assign(stage=curves.groupby(["solver", "seed"]).cumcount())
-    for solver, runs in staged.groupby("solver", sort=False):
+    for solver, runs in curves.groupby("solver", sort=False):
         means, look = runs.groupby("stage")[[cost, "hypervolume"]].mean(), solver_look(str(solver))
         if runs["episodes"].max() == 0:
             ax.axhline(

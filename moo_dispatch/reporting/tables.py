@@ -38,8 +38,8 @@ def comparison_table(summary: pd.DataFrame) -> pd.DataFrame:
         for (solver, features), runs in gaps.groupby(["solver", "features"], sort=False):
             row = {"Solver": solver, "Trucks": str(trucks), "Features": features}
             for heading, (column, factor, spec) in _COLUMNS.items():
-                mean = runs[column].mean() * factor + 1e-12  # never prints as -0.0
-                row[heading] = "-" if math.isnan(mean) else format(mean, spec)
+                mean = runs[column].mean() * factor
+                row[heading] = "-" if math.isnan(mean) else format(mean, f"z{spec}")
             rows.append(row | {"HV": with_interval(runs["hypervolume"], ".4f")})
     return pd.DataFrame(rows)
 

@@ -37,6 +37,11 @@ class Outcomes(NamedTuple):
         """Idle minutes per crane and empty metres per task, along a new last axis."""
         return np.stack([self.idle_min_per_qc, self.empty_m_per_task], axis=-1)
 
+    @property
+    def mean_objectives(self) -> NDArray[np.float64]:
+        """The objectives' means over the episodes of the last axis."""
+        return np.asarray(self.objectives.mean(axis=-2))
+
 
 def play_programs(
     programs: Sequence[Program], instances: Instances, rows: NDArray[np.int64] | None = None

@@ -50,7 +50,7 @@ class Problem:
     def play(self, members: Sequence[Member], instances: Instances) -> Points:
         """Each member's mean objectives."""
         self.episodes += len(members) * instances.size
-        return np.asarray(play_members(members, instances).objectives.mean(axis=1))
+        return play_members(members, instances).mean_objectives
 
     def play_programs(
         self,
@@ -59,9 +59,9 @@ class Problem:
         rows: NDArray[np.int64] | None = None,
     ) -> Points:
         """Each program's mean objectives, over all instances or over its own `rows` of them."""
-        objectives = play_programs(programs, instances, rows).objectives
-        self.episodes += objectives[..., 0].size
-        return np.asarray(objectives.mean(axis=1))
+        outcomes = play_programs(programs, instances, rows)
+        self.episodes += outcomes.idle_total_s.size
+        return outcomes.mean_objectives
 
     def start(self, instances: Instances, features: Sequence[str]) -> Batch:
         self.episodes += instances.size

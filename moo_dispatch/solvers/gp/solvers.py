@@ -12,10 +12,10 @@ from moo_dispatch.solvers.base import Checkpoint, Problem
 
 @settings
 class Gp(ABC):
-    population: Annotated[int, Field(ge=4)] = 64
+    population: Annotated[int, Field(ge=4)] = 32
     first_instances: PositiveInt = 2  # per generation, at the start
     last_instances: PositiveInt = 6  # and at the end
-    finalists: PositiveInt = 48  # handed over, for a front to be chosen on validation instances
+    finalists: PositiveInt = 32  # handed over, for a front to be chosen on validation instances
     crossover_chance: Share = 0.5
     mutation_chance: Share = 0.5
     max_depth: Annotated[int, Field(ge=3)] = 8
@@ -43,7 +43,7 @@ class GpNsga2(Gp):
 
 @settings
 class GpMoead(Gp):
-    neighbours: Annotated[int, Field(ge=2)] = 12
+    neighbours: Annotated[int, Field(ge=2)] = 8
     replacements: PositiveInt = 2
 
     def algorithm(self, operators: dict[str, Any]) -> Any:

@@ -105,7 +105,7 @@ class Grammar:
         """Add a small multiple of something new to a subtree: a step that selection can judge."""
         node, where = self.primitives.mapping, tree.searchSubtree(random.randrange(len(tree)))
         term = gp.genGrow(self.primitives, 0, 1)
-        if random.random() < 0.5:  # products of two features pay far more often than other terms
+        if random.random() < 0.5:  # good rules are mostly sums of products of two features
             term = [node["mul"], *(node[name] for name in random.choices(list(self.units), k=2))]
         tree[where] = [
             node["add"],

@@ -1,0 +1,1 @@
+"""Questions asked of finished runs: who leads, and what calibration and look-ahead add."""

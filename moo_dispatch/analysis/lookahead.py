@@ -1,0 +1,76 @@
+"""What look-ahead adds to a front of five compiled policies."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from moo_dispatch.analysis.follow_ups import Rows
+from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
+from moo_dispatch.experiments.jobs import Job
+from moo_dispatch.metrics.fronts import Box
+from moo_dispatch.metrics.indicators import hypervolume
+from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.terminal.seeds import Stream
+
+PREFERENCES = even_preferences(5)
+_OBJECTIVES = ["idle_min_per_qc", "empty_m_per_task"]
+
+
+def lookahead(
+    job: Job, members: Sequence[Member], preference: float, episodes: int, futures: int
+) -> Rows:
+    """Play the policy that validates best at `preference`, reactively and with look-ahead."""
+    validation = Sample(job.scenario, job.sizes.validation_episodes, stream=Stream.VALIDATION)
+    planners = [
+        with_lookahead(policy, job.scenario, futures)
+        for policy in dict.fromkeys(m.policy for m in members)
+    ]
+    planner = min(
+        planners,
+        key=lambda each: float(
+            evaluate(each.policy, validation, preference).mean_objectives @ each.weights(preference)
+        ),
+    )
+    rows = []
+    for decides, policy in (("reactively", planner.policy), ("with look-ahead", planner)):
+        started = time.process_time()
+        objectives = evaluate(policy, Sample(job.scenario, episodes), preference).objectives
+        decision_ms = 1000 * (time.process_time() - started) / (episodes * job.scenario.tasks)
+        labels = {"preference": preference, "decides": decides, "decision_ms": decision_ms}
+        rows += [
+            labels | {"instance": instance} | dict(zip(_OBJECTIVES, point, strict=True))
+            for instance, point in enumerate(objectives.tolist())
+        ]
+    return rows
+
+
+def lookahead_table(measured: pd.DataFrame, box: Box) -> pd.DataFrame:
+    """The gain's interval comes from resampling the paired instances."""
+    rows = []
+    for solver, played in measured.groupby("solver", sort=False):
+        before, after = (
+            part[_OBJECTIVES].to_numpy().reshape(len(PREFERENCES), -1, 2)
+            for _, part in played.groupby("decides", sort=False)
+        )
+        count = before.shape[1]
+        samples = [np.arange(count), *np.random.default_rng(0).integers(count, size=(1000, count))]
+        volumes = np.array(
+            [
+                [hypervolume(box.normalise(x[:, at].mean(1))) for x in (before, after)]
+                for at in samples
+            ]
+        )
+        gains = 100 * (volumes[:, 1] / volumes[:, 0] - 1)
+        low, high = np.percentile(gains[1:], [2.5, 97.5])
+        rows.append(
+            {
+                "Solver": solver,
+                "HV reactively": f"{volumes[0, 0]:.4f}",
+                "HV with look-ahead": f"{volumes[0, 1]:.4f}",
+                "Gain (%)": f"{gains[0]:.1f} ({low:.1f} to {high:.1f})",
+                "ms a decision": f"{played.groupby('decides')['decision_ms'].mean().max():.0f}",
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,55 @@
+"""The head-to-head report: a comparison's tables, and the measurements that follow from it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from moo_dispatch.analysis.calibration import calibration, calibration_table
+from moo_dispatch.analysis.follow_ups import follow_up, gather
+from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
+from moo_dispatch.analysis.lookahead import PREFERENCES, lookahead, lookahead_table
+from moo_dispatch.experiments.jobs import Job
+from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.experiments.workers import worker_pool
+from moo_dispatch.reporting.folder import write_comparison
+from moo_dispatch.reporting.tables import to_markdown
+
+SOLVERS = ("rule-sweep", *GPS, "pamoo", "pamoo-es")
+
+
+def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) -> str:
+    """`jobs` are finished. Look-ahead uses the largest fleet's first seed, and its better GP."""
+    store = RunStore(folder / "runs")
+    runs = [store.get(job.key) for job in jobs]
+    comparison, test_episodes = write_comparison(runs, folder), jobs[0].sizes.test_episodes
+    calibration_episodes, lookahead_episodes = test_episodes // 4, max(2, test_episodes // 8)
+    trucks, seed = max(run.trucks for run in runs), jobs[0].seed
+    first = {job.name: job for job in jobs if (job.scenario.trucks, job.seed) == (trucks, seed)}
+    rival = max((first[name] for name in GPS), key=lambda job: store.get(job.key).hypervolume)
+    with worker_pool(workers) as pool:
+        looking = [
+            follow_up(pool, store, lookahead, job, preference, lookahead_episodes, futures)
+            for job in (first["pamoo-es"], rival)
+            for preference in PREFERENCES
+        ]
+        calibrating = [
+            follow_up(pool, store, calibration, job, calibration_episodes)
+            for job in jobs
+            if job.name in ("pamoo", "pamoo-es")
+        ]
+        looked, calibrated = gather(looking), gather(calibrating)
+    looked.to_csv(folder / "lookahead.csv", index=False)
+    calibrated.to_csv(folder / "calibration.csv", index=False)
+    sections = {
+        f"Solvers, on {test_episodes} test instances": comparison,
+        "Leads": to_markdown(leads_table(runs)),
+        "Fronts, as means over seeds": to_markdown(shapes_table(runs)),
+        f"Calibration, on {calibration_episodes} validation and test instances": to_markdown(
+            calibration_table(calibrated)
+        ),
+        f"Look-ahead with {futures} futures, at {trucks} trucks, on {lookahead_episodes} test "
+        "instances": to_markdown(lookahead_table(looked, store.get(rival.key).box)),
+    }
+    report = "# Head to head\n\nWritten by `moo-dispatch head-to-head`. Intervals are 95%.\n"
+    report += "".join(f"\n## {heading}\n\n{table}" for heading, table in sections.items())
+    (folder / "README.md").write_text(report, encoding="utf-8")
+    return report
