@@ -43,7 +43,7 @@ def solved(name, seed=0, features="extended"):
 
 
 def front(checkpoint):
-    return play_members(checkpoint.members, UNSEEN).objectives.mean(axis=1)
+    return play_members(checkpoint.members, UNSEEN).mean_objectives
 
 
 @pytest.mark.parametrize("name", ENTRIES)
@@ -108,6 +108,16 @@ def test_the_thesis_way_of_training_also_learns(scalarisation):
     solver = Pamoo(ppo=ppo, warm_start=False, scalarisation=scalarisation, training_preferences=11)
     first, *_, last = solver.solve(new_problem("pamoo"), 1000, 0)
     assert front(last).min(axis=0).prod() < 0.9 * front(first).min(axis=0).prod()
+
+
+def test_the_outer_loop_can_start_each_policy_afresh_within_its_budget():
+    solver, problem = (
+        replace(ENTRIES["outer-loop"].solver, from_neighbour=False),
+        new_problem("pamoo"),
+    )
+    *_, last = solver.solve(problem, 200, 0)
+    assert [member.preference for member in last.members] == even_preferences(11)
+    assert 190 < problem.episodes <= 200
 
 
 def test_ranks_are_centred_and_ties_share_one():

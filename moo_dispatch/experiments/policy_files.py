@@ -29,7 +29,7 @@ class Header(BaseModel):
     format_version: int
     model_version: int
     kind: Literal["expression", "scorer", "network"]
-    features: tuple[str, ...] = Field(max_length=len(FEATURES))
+    features: tuple[str, ...] = Field(default=(), max_length=len(FEATURES))
     formula: str | None = None  # for people; the tokens are what is loaded
     tokens: tuple[StrictStr | FiniteFloat, ...] = ()
     conditioned: bool = False

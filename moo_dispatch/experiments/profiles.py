@@ -1,7 +1,7 @@
 """Profiles: every solver's settings and budget, and the sizes of the protocol."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
 from moo_dispatch.solvers.base import Solver
@@ -76,15 +76,15 @@ _STANDARD = {
     "pamoo-thesis": Entry(PAMOO_THESIS, _THESIS_EPISODES, "thesis"),
 }
 
-_BRIEF = {
+_BRIEF: dict[str, Any] = {
     "ppo": PpoSettings(groups=4, group=4),
     "imitation": ImitationSettings(episodes=11, updates=150),
 }
 _QUICK = _STANDARD | {
     "gp-nsga2": Entry(GpNsga2(last_instances=2, finalists=24), 4_000),
     "gp-moead": Entry(GpMoead(last_instances=2, finalists=24), 4_000),
-    "outer-loop": Entry(OuterLoop(**_BRIEF), 100),  # type: ignore[arg-type]
-    "pamoo": Entry(Pamoo(**_BRIEF), 100),  # type: ignore[arg-type]
+    "outer-loop": Entry(OuterLoop(**_BRIEF), 100),
+    "pamoo": Entry(Pamoo(**_BRIEF), 100),
     "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 8),
     "pamoo-es": Entry(PamooEs(), 2_500),
     "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length"), 11 * 16),
@@ -95,7 +95,7 @@ _WIDER = Architecture(width=32, heads=4, hidden=64)
 _PAPER = _STANDARD | {
     "gp-nsga2": Entry(GpNsga2(population=96, last_instances=8, finalists=96), 500_000),
     "gp-moead": Entry(GpMoead(population=96, last_instances=8, finalists=96), 500_000),
-    "outer-loop": Entry(OuterLoop(architecture=_WIDER), 16_000),
+    "outer-loop": Entry(OuterLoop(architecture=_WIDER, from_neighbour=False), 16_000),
     "pamoo": Entry(Pamoo(architecture=_WIDER), 8_000),
     "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
     "pamoo-es": Entry(PamooEs(), 300_000),

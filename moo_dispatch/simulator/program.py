@@ -40,7 +40,7 @@ class Programs(NamedTuple):
 
 def pack(programs: Sequence[Program]) -> Programs:
     wanted, code, constants, weights = zip(*programs, strict=True)
-    sizes = [(0, 0, 0), *(tuple(map(len, program[1:])) for program in programs)]  # type: ignore[arg-type]
+    sizes = [(0, 0, 0), *((len(p.code), len(p.constants), len(p.weights)) for p in programs)]
     return Programs(
         np.array(wanted, np.int64),
         np.cumsum(sizes, axis=0),
