@@ -47,7 +47,7 @@ class LookAhead:
         return self.policy.features
 
     def weights(self, preference: float) -> Array:
-        return np.array([preference, 1 - preference]) / self.scales
+        return np.asarray(np.divide([preference, 1 - preference], self.scales))
 
     def scorer(self, batch: Batch) -> Callable[[Observation], Array]:
         """Scores for `batch`'s decisions, with the candidate that plays out best put first."""
