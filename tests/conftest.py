@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 from moo_dispatch.cli.main import main
+
+# Before torch loads: on tensors this small its threads only wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
