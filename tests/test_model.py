@@ -25,7 +25,7 @@ def test_golden_episodes_features_and_boxes_are_unchanged():
 
 
 def test_the_published_comparison_with_the_thesis_is_current_and_close(cli, tmp_path, pytestconfig):
-    published = pytestconfig.rootpath / "results" / "fidelity" / "README.md"
+    published = pytestconfig.rootpath / "results" / "fidelity" / "report.md"
     assert cli("check-model", "--out", tmp_path)[1] == published.read_text(encoding="utf-8")
     errors = pd.read_csv(tmp_path / "table_4_4.csv")["error_percent"].abs()
     assert errors.median() <= 10

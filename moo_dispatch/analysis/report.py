@@ -51,5 +51,5 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) 
     }
     report = "# Head to head\n\nWritten by `moo-dispatch head-to-head`. Intervals are 95%.\n"
     report += "".join(f"\n## {heading}\n\n{table}" for heading, table in sections.items())
-    (folder / "README.md").write_text(report, encoding="utf-8")
+    (folder / "report.md").write_text(report, encoding="utf-8")
     return report

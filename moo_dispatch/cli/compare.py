@@ -64,8 +64,8 @@ def pareto(
     trucks
         Fleet size, or several: 80,100,120.
     profile
-        How long to train. On two cores, quick takes under a minute, standard about five minutes and
-        paper about an hour.
+        How long to train. On two cores, quick takes under a minute and standard about five; paper
+        gives the solvers two to ten times standard's episodes.
     solvers
         Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
         (together the default), pamoo-es-calibrated and pamoo-thesis, with commas between.

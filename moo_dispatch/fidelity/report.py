@@ -107,5 +107,5 @@ each configuration.
 ## Lower bounds beside `supply-demand`, on the first {min(episodes, BOUND_EPISODES)} instances
 
 {to_markdown(room.round(1))}"""
-    (folder / "README.md").write_text(report, encoding="utf-8")
+    (folder / "report.md").write_text(report, encoding="utf-8")
     return report
