@@ -39,6 +39,7 @@ class Job:
     seed: int
     sizes: Sizes
     bases: tuple["Job", ...] = ()
+    read_at: tuple[float, ...] = ()
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -52,6 +53,7 @@ class Job:
             "features": self.features,
             "seed": self.seed,
             "sizes": asdict(self.sizes),
+            "read_at": self.read_at,
             "builds_on": [base.key for base in self.bases],
             "model_version": MODEL_VERSION,
             "source": source_digest(*_DECISIVE_CODE),
@@ -67,9 +69,19 @@ class Job:
 
 def plan_job(name: str, profile: Profile, scenario: Scenario, features: str, seed: int) -> Job:
     look_up("feature set", features, FEATURE_SETS)
-    solver, budget, own_features = look_up("solver", name, profile.entries)
+    solver, budget, own_features, read_at = look_up("solver", name, profile.entries)
     bases = tuple(plan_job(base, profile, scenario, features, seed) for base in solver.builds_on)
-    return Job(name, solver, budget, scenario, own_features or features, seed, profile.sizes, bases)
+    return Job(
+        name,
+        solver,
+        budget,
+        scenario,
+        own_features or features,
+        seed,
+        profile.sizes,
+        bases,
+        read_at,
+    )
 
 
 def plan_comparison(

@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     solver: Solver
     budget: int  # episodes
     features: str | None = None  # set where the solver is defined by one feature set
+    read_at: tuple[float, ...] = ()  # stages of the curve that are scored as fully as the result
 
 
 class Profile(NamedTuple):
@@ -43,6 +44,8 @@ DEFAULT_SOLVERS = (
     "pamoo-calibrated",
     "pamoo-es",
 )
+
+READINGS = (0.25, 0.5)  # as the thesis reads GP at 500 and 1,000 of its 2,000 generations
 
 PAMOO_THESIS = Pamoo(
     architecture=Architecture(width=128, heads=8, hidden=128, layer_norm=True),
@@ -64,7 +67,26 @@ PAMOO_THESIS = Pamoo(
 )
 _THESIS_EPISODES = 200 * 10 + PAMOO_THESIS.imitation.episodes
 
-_STANDARD = {
+
+def _thesis_gps(population: int, generations: int) -> dict[str, Entry]:
+    """Section 5.7: random trees at the start, and one fresh instance a generation."""
+    shared: dict[str, Any] = {
+        "population": population,
+        "generations": generations,
+        "first_instances": 1,
+        "last_instances": 1,
+        "finalists": population // 4,
+        "attempts": 1,
+        "warm_start": False,
+    }
+    most = 2 * population * generations + population * Sizes().validation_episodes
+    return {
+        "gp-nsga2-thesis": Entry(GpNsga2(**shared), most, "thesis", READINGS),
+        "gp-moead-thesis": Entry(GpMoead(neighbours=20, **shared), most, "thesis", READINGS),
+    }
+
+
+_STANDARD = _thesis_gps(200, 200) | {
     "rule-sweep": Entry(RuleSweep(), 0),
     "gp-nsga2": Entry(GpNsga2(), 50_000),
     "gp-moead": Entry(GpMoead(), 50_000),
@@ -80,29 +102,37 @@ _BRIEF: dict[str, Any] = {
     "ppo": PpoSettings(groups=4, group=4),
     "imitation": ImitationSettings(episodes=11, updates=150),
 }
-_QUICK = _STANDARD | {
-    "gp-nsga2": Entry(GpNsga2(last_instances=2, finalists=24), 4_000),
-    "gp-moead": Entry(GpMoead(last_instances=2, finalists=24), 4_000),
-    "outer-loop": Entry(OuterLoop(**_BRIEF), 100),
-    "pamoo": Entry(Pamoo(**_BRIEF), 100),
-    "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 8),
-    "pamoo-es": Entry(PamooEs(), 2_500),
-    "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length"), 11 * 16),
-    "pamoo-thesis": Entry(PAMOO_THESIS, 2 * 10 + PAMOO_THESIS.imitation.episodes, "thesis"),
-}
+_QUICK = (
+    _STANDARD
+    | _thesis_gps(48, 20)
+    | {
+        "gp-nsga2": Entry(GpNsga2(last_instances=2, finalists=24), 4_000),
+        "gp-moead": Entry(GpMoead(last_instances=2, finalists=24), 4_000),
+        "outer-loop": Entry(OuterLoop(**_BRIEF), 100),
+        "pamoo": Entry(Pamoo(**_BRIEF), 100),
+        "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 8),
+        "pamoo-es": Entry(PamooEs(), 2_500),
+        "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length"), 11 * 16),
+        "pamoo-thesis": Entry(PAMOO_THESIS, 2 * 10 + PAMOO_THESIS.imitation.episodes, "thesis"),
+    }
+)
 
 _WIDER = Architecture(width=32, heads=4, hidden=64)
-_PAPER = _STANDARD | {
-    "gp-nsga2": Entry(GpNsga2(population=96, last_instances=8, finalists=96), 500_000),
-    "gp-moead": Entry(GpMoead(population=96, last_instances=8, finalists=96), 500_000),
-    "outer-loop": Entry(OuterLoop(architecture=_WIDER, from_neighbour=False), 16_000),
-    "pamoo": Entry(Pamoo(architecture=_WIDER), 8_000),
-    "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
-    "pamoo-es": Entry(PamooEs(), 300_000),
-}
+_PAPER = (
+    _STANDARD
+    | _thesis_gps(1000, 2000)
+    | {
+        "gp-nsga2": Entry(GpNsga2(population=96, last_instances=8, finalists=96), 500_000),
+        "gp-moead": Entry(GpMoead(population=96, last_instances=8, finalists=96), 500_000),
+        "outer-loop": Entry(OuterLoop(architecture=_WIDER, from_neighbour=False), 16_000),
+        "pamoo": Entry(Pamoo(architecture=_WIDER), 8_000),
+        "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
+        "pamoo-es": Entry(PamooEs(), 300_000),
+    }
+)
 
 PROFILES = {
     "quick": Profile(Sizes(test_episodes=16, validation_episodes=16, curve_episodes=0), _QUICK),
     "standard": Profile(Sizes(), _STANDARD),
-    "paper": Profile(Sizes(curve_episodes=64), _PAPER),
+    "paper": Profile(Sizes(curve_episodes=32), _PAPER),
 }

@@ -37,6 +37,8 @@ class Stage(BaseModel):
     episodes: int
     seconds: float
     hypervolume: float
+    share: float | None = None  # of the training, that this stage stands for
+    front: list[tuple[float, float]] | None = None  # means over all the test instances
 
 
 class Run(BaseModel):

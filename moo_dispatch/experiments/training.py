@@ -18,7 +18,7 @@ from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.seeds import Stream
 
-CURVE_SHARES = (0.0, 0.05, 0.12, 0.25, 0.5)  # of the budget
+CURVE_SHARES = (0.0, 0.015, 0.05, 0.12, 0.25, 0.5)  # of the training
 
 
 class _Moment(NamedTuple):
@@ -51,13 +51,13 @@ def run_job(
         {base.solver: Checkpoint(store.members(base)) for base in bases},
     )
     # Counted from the process's own clock, so that a busy machine doesn't add to it.
-    started, moments, shares = time.process_time(), list[_Moment](), list(CURVE_SHARES)
+    started, moments, shares = time.process_time(), dict[float, _Moment](), list(CURVE_SHARES)
     for checkpoint in job.solver.solve(problem, job.budget, job.seed):
         last = _Moment(checkpoint, problem.episodes, time.process_time() - started)
-        if shares and problem.episodes >= shares[0] * job.budget:
-            shares = [share for share in shares if share * job.budget > problem.episodes]
-            moments.append(last)
-        report(problem.episodes / max(job.budget, 1))
+        progress = checkpoint.progress or problem.episodes / max(job.budget, 1)
+        if passed := [share for share in shares if share <= progress]:
+            moments[passed[-1]], shares = last, shares[len(passed) :]
+        report(progress)
     members = cut_front(problem, last.checkpoint.members, box)
     seconds = time.process_time() - started
     if problem.episodes > job.budget:
@@ -67,22 +67,26 @@ def run_job(
     objectives = play_members(members, test).objectives
     inherited = sum(base.episodes for base in bases), sum(base.seconds for base in bases)
 
-    def stage(episodes: int, seconds: float, results: Points) -> Stage:
-        volume = hypervolume(box.normalise(results[:, : sizes.curve_episodes].mean(axis=1)))
+    def stage(share: float, episodes: int, seconds: float, results: Points) -> Stage:
         return Stage(
-            episodes=episodes + inherited[0], seconds=seconds + inherited[1], hypervolume=volume
+            episodes=episodes + inherited[0],
+            seconds=seconds + inherited[1],
+            hypervolume=hypervolume(box.normalise(results[:, : sizes.curve_episodes].mean(axis=1))),
+            share=share,
+            front=results.mean(axis=1).tolist() if share in job.read_at else None,
         )
 
     curve = []
     if sizes.curve_episodes:
         # Only the harness sees these scores, and only once training is over.
         onlooker = replace(problem, validation_episodes=2 * sizes.curve_episodes)
-        for moment in moments:
+        for share, moment in moments.items():
             if moment is not last:
                 front = cut_front(onlooker, moment.checkpoint.members, box)
-                results = play_members(front, test.take(slice(sizes.curve_episodes))).objectives
-                curve.append(stage(moment.episodes, moment.seconds, results))
-        curve.append(stage(problem.episodes, seconds, objectives))
+                instances = test.take(slice(None if share in job.read_at else sizes.curve_episodes))
+                results = play_members(front, instances).objectives
+                curve.append(stage(share, moment.episodes, moment.seconds, results))
+        curve.append(stage(1.0, problem.episodes, seconds, objectives))
 
     run = Run(
         key=job.key,

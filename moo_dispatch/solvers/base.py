@@ -22,6 +22,7 @@ class Checkpoint:
     """A solver's policies at one moment. Further training must leave them as they are."""
 
     members: Sequence[Member]
+    progress: float | None = None  # the share of training done, where that isn't the budget's
 
 
 @dataclass

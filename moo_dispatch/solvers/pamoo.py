@@ -36,7 +36,7 @@ class Pamoo(NetworkSettings):
         iterations = (budget - problem.episodes) // (size * self.ppo.group)
         for iteration in range(iterations):
             if self.training_preferences:
-                preferences = np.full(size, rng.choice(even_preferences(self.training_preferences)))
+                preferences = rng.choice(even_preferences(self.training_preferences), size)
             else:
                 preferences = stratified_preferences(size, rng, self.ends)
             with repeatable(rng):

@@ -1,6 +1,7 @@
 """The generation loop that every GP solver shares."""
 
 from collections.abc import Iterator
+from itertools import count, islice
 from typing import TYPE_CHECKING
 
 import moocore
@@ -32,11 +33,11 @@ def _score(problem: Problem, population: Population, instances: int) -> None:
     population.set("F", np.array([by_tokens[expression.tokens] for expression in expressions]))
 
 
-def _finalists(population: Population, count: int) -> Checkpoint:
+def _finalists(population: Population, most: int) -> list[Member]:
     genomes = _genomes(population)
     order = np.argsort(moocore.pareto_rank(population.get("F")), kind="stable")
     distinct = {genomes[i].expression.tokens: genomes[i].expression for i in order}
-    return Checkpoint([Member(expression) for expression in distinct.values()][:count])
+    return [Member(expression) for expression in distinct.values()][:most]
 
 
 def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
@@ -49,11 +50,13 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
         first += [grammar.random() for _ in range(settings.population - len(first))]
     yield Checkpoint([Member(genome.expression) for genome in first[: problem.front_size]])
 
-    breeding = Breeding(grammar, settings.crossover_chance, settings.mutation_chance)
+    breeding = Breeding(
+        grammar, (settings.crossover_chance, settings.mutation_chance), settings.attempts
+    )
     algorithm = settings.algorithm(pymoo_operators(first, breeding))
     algorithm.setup(PymooProblem(n_var=1, n_obj=2), termination=NoTermination(), seed=seed)
     for_training = budget - problem.selection_episodes(settings.finalists)
-    while True:
+    for generation in islice(count(1), settings.generations):
         # Late improvements are small, and take more instances to tell from luck.
         ramp = (settings.last_instances - settings.first_instances) * problem.episodes / budget
         instances = settings.first_instances + round(ramp)
@@ -64,4 +67,5 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
         parents = algorithm.pop if algorithm.is_initialized else Population()
         _score(problem, Population.merge(parents, children), instances)
         algorithm.tell(infills=children)
-        yield _finalists(algorithm.pop, settings.finalists)
+        progress = generation / settings.generations if settings.generations else None
+        yield Checkpoint(_finalists(algorithm.pop, settings.finalists), progress)

@@ -11,8 +11,6 @@ from pymoo.core.mutation import Mutation
 
 from moo_dispatch.solvers.gp.trees import Genome, Grammar
 
-ATTEMPTS = 10
-
 
 def column(genomes: Sequence[Genome]) -> NDArray[np.object_]:
     return np.array(genomes, dtype=object)[:, None]
@@ -24,16 +22,16 @@ class Breeding(Crossover):
     A copy of its parent would cost episodes and tell nothing.
     """
 
-    def __init__(self, grammar: Grammar, crossover_chance: float, mutation_chance: float) -> None:
+    def __init__(self, grammar: Grammar, chances: tuple[float, float], attempts: int) -> None:
         super().__init__(n_parents=2, n_offsprings=1, prob=1.0)
-        self.grammar, self.chances = grammar, (crossover_chance, mutation_chance)
+        self.grammar, self.chances, self.attempts = grammar, chances, attempts
 
     def _do(self, _problem: Any, parents: Any, *_: Any, **__: Any) -> NDArray[np.object_]:
         return column([self._child(*pair) for pair in parents[..., 0].T])[None]
 
     def _child(self, mother: Genome, father: Genome) -> Genome:
         child = mother
-        for _ in range(ATTEMPTS):
+        for _ in range(self.attempts):
             if random.random() < self.chances[0]:
                 child = self.grammar.cross(child, father)
             if random.random() < self.chances[1]:

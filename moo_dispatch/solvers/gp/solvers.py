@@ -13,11 +13,13 @@ from moo_dispatch.solvers.base import Checkpoint, Problem
 @settings
 class Gp(ABC):
     population: Annotated[int, Field(ge=4)] = 32
+    generations: PositiveInt | None = None  # None goes on until the budget is spent
     first_instances: PositiveInt = 2  # per generation, at the start
     last_instances: PositiveInt = 6  # and at the end
     finalists: PositiveInt = 32  # handed over, for a front to be chosen on validation instances
     crossover_chance: Share = 0.5
     mutation_chance: Share = 0.5
+    attempts: PositiveInt = 10  # at a child that differs from its parents
     max_depth: Annotated[int, Field(ge=3)] = 8
     max_nodes: Annotated[int, Field(ge=11)] = 80
     warm_start: bool = True
