@@ -7,8 +7,8 @@ from moo_dispatch.analysis.leads import cost_to_reach
 from moo_dispatch.analysis.report import SOLVERS, write_report
 from moo_dispatch.experiments.jobs import plan_job
 from moo_dispatch.experiments.profiles import PROFILES, Sizes
+from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.experiments.training import run_job
 from tests.terminals import SMALL
 
 

@@ -1,18 +1,19 @@
-"""The runner, the run store and the regression gate."""
+"""The runner and the run store."""
 
-import json
+import os
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments import jobs, regression, store
+from moo_dispatch.experiments import jobs
 from moo_dispatch.experiments.jobs import plan_job
+from moo_dispatch.experiments.older_runs import adopt_older
 from moo_dispatch.experiments.profiles import PROFILES, Sizes
 from moo_dispatch.experiments.runner import run_jobs
+from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.experiments.training import run_job
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.policies.rules import rule_sweep
 from moo_dispatch.solvers.base import Checkpoint
@@ -93,7 +94,7 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path, monkeypatch):
     def full_disk(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(store.os, "fsync", full_disk)
+    monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
         run_job(job_for("rule-sweep"), [], RunStore(tmp_path))
     assert not list(tmp_path.iterdir())
@@ -116,19 +117,13 @@ def test_overspending_fails_that_run_and_keeps_the_others(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == [good.key]
 
 
-@pytest.mark.parametrize(("expected", "code", "word"), [(0.1, 0, "ok"), (0.9, 1, "FELL")])
-def test_the_regression_command_fails_below_its_baseline(expected, code, word, cli, tmp_path):
-    baseline = tmp_path / "baseline.json"
-    solvers = {"rule-sweep": {"hypervolume": expected, "tolerance": 0.01}}
-    baseline.write_text(json.dumps({"solvers": solvers}))
-    result = cli("regression", "--baseline", baseline)
-    assert (result[0], result[1].split()[-1]) == (code, word)
-
-
-def test_the_committed_baseline_catches_a_solver_that_has_stopped_learning(tmp_path, pytestconfig):
-    baseline = regression.read_baseline(pytestconfig.rootpath / "results" / "regression.json")
-    baseline.solvers = {"pamoo-es": baseline.solvers["pamoo-es"]}
-    (job,) = regression.regression_jobs(baseline.solvers)
-    stuck = replace(job, solver=replace(job.solver, learning_rate=1e-9))
-    (verdict,) = regression.judge(baseline, [run_job(stuck, [], RunStore(tmp_path))])
-    assert not verdict.passed
+def test_older_runs_stand_in_only_for_the_same_settings(tmp_path, monkeypatch):
+    job, folder = job_for("pamoo-es-calibrated"), RunStore(tmp_path)
+    stored = run_job(job, [run_job(job.bases[0], [], folder)], folder)
+    monkeypatch.setattr(jobs, "source_digest", lambda *_: "edited")
+    today = job_for("pamoo-es-calibrated")
+    assert today.key != stored.key
+    assert adopt_older(today, folder).key == stored.key
+    other_base = replace(today.bases[0], solver=PamooEs(sigma=0.2))
+    for change in ({"budget": 500}, {"bases": (other_base,)}, {"sizes": Sizes(3)}):
+        assert adopt_older(replace(today, **change), folder).stored_as is None

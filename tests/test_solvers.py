@@ -11,7 +11,7 @@ import torch
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.box import fixed_box
 from moo_dispatch.experiments.profiles import PROFILES
-from moo_dispatch.experiments.training import cut_front
+from moo_dispatch.experiments.scoring import cut_front
 from moo_dispatch.learning.settings import PpoSettings
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import even_preferences
@@ -104,7 +104,7 @@ def test_learning_solvers_improve_on_their_start(name):
 
 @pytest.mark.parametrize("scalarisation", ["tchebycheff", "weighted-sum"])
 def test_the_thesis_way_of_training_also_learns(scalarisation):
-    ppo = PpoSettings(groups=1, group=16, leaning=None, ranked=False, shortlist=None)
+    ppo = PpoSettings(groups=1, group=16, leaning=None, ranked=False, kept_share=0.4)
     solver = Pamoo(ppo=ppo, warm_start=False, scalarisation=scalarisation, training_preferences=11)
     first, *_, last = solver.solve(new_problem("pamoo"), 1000, 0)
     assert front(last).min(axis=0).prod() < 0.9 * front(first).min(axis=0).prod()
@@ -154,13 +154,19 @@ def test_calibration_leaves_an_even_front_alone(spacing):
     )
 
 
+def test_calibration_by_length_leaves_out_a_tail_that_gains_nothing():
+    front = [[1, 0], [0.5, 0.25], [0.005, 0.5], [0.0, 0.75], [0.0, 1]]
+    calibrated = calibrate(even_preferences(5), front, [0, 0.5, 1], "length")
+    assert calibrated == pytest.approx([0, 0.25, 0.5], abs=0.002)
+
+
 @pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("spacing", ["angle", "length"])
-def test_calibration_keeps_the_ends_and_the_order_on_any_front(seed, spacing):
-    weights = even_preferences(11)
-    calibrated = calibrate(weights, np.random.default_rng(seed).random((11, 2)), weights, spacing)
-    assert (calibrated[0], calibrated[-1]) == (0, 1)
-    assert calibrated == sorted(calibrated)
+def test_calibration_keeps_the_order_on_any_front_and_by_angle_the_ends(seed):
+    weights, front = even_preferences(11), np.random.default_rng(seed).random((11, 2))
+    by_angle, by_length = (calibrate(weights, front, weights, by) for by in ("angle", "length"))
+    assert (by_angle[0], by_angle[-1]) == (0, 1)
+    assert by_angle == sorted(by_angle)
+    assert [0, *by_length, 1] == sorted([0, *by_length, 1])
 
 
 def test_only_a_conditioned_policy_can_be_calibrated():

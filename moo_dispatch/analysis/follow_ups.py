@@ -2,42 +2,63 @@
 
 import json
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 
+from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.policies.base import Member
+from moo_dispatch.experiments.workers import worker_pool
+from moo_dispatch.files import write_whole
 from moo_dispatch.sources import source_digest
 
 Rows = list[dict[str, Any]]
 FORMAT_VERSION = 1
 
 
-def _measure(
-    store: RunStore, measure: Callable[..., Rows], job: Job, arguments: Sequence[Any]
-) -> Rows:
-    name = "-".join(map(str, (measure.__name__, *arguments, source_digest("analysis"))))
-    path = store.folder / job.key / f"{name}.json"
-    if not path.exists():
-        members: list[Member] = store.members(store.get(job.key))
+@dataclass(frozen=True)
+class FollowUp:
+    """`measure(job, members, *arguments)`, on the finished run of `job`."""
+
+    measure: Callable[..., Rows]
+    job: Job
+    arguments: tuple[Any, ...]
+
+    def path(self, store: RunStore) -> Path:
+        """Beside an older run, what older code measured is reused too."""
+        name = "-".join(map(str, (self.measure.__name__, *self.arguments)))
+        own = store.folder / self.job.key / f"{name}-{source_digest('analysis')}.json"
+        older = sorted(own.parent.glob(f"{name}-*.json")) if self.job.stored_as else []
+        return older[0] if older and not own.exists() else own
+
+    def carry_out(self, store: RunStore) -> None:
+        job = self.job
         labels = {"solver": job.name, "trucks": job.scenario.trucks, "seed": job.seed}
-        rows = [labels | row for row in measure(job, members, *arguments)]
-        draft = path.with_name(f".draft-{uuid4().hex}")
-        draft.write_text(json.dumps({"format_version": FORMAT_VERSION, "rows": rows}))
-        draft.replace(path)
-    return list(json.loads(path.read_text())["rows"])
+        measured = self.measure(job, store.members(store.get(job.key)), *self.arguments)
+        record = {"format_version": FORMAT_VERSION, "rows": [labels | row for row in measured]}
+        write_whole(self.path(store), json.dumps(record).encode())
+
+    def rows(self, store: RunStore) -> Rows:
+        path = self.path(store)
+        try:
+            record = json.loads(path.read_bytes())
+            if record["format_version"] != FORMAT_VERSION:
+                raise InputError(f"this release reads format version {FORMAT_VERSION} only")
+            return list(record["rows"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"can't read the measurement {path}: {one_line(error)}") from error
 
 
-def follow_up(
-    pool: Executor, store: RunStore, measure: Callable[..., Rows], job: Job, *arguments: Any
-) -> Future[Rows]:
-    """Start `measure(job, members, *arguments)` on the finished run of `job`."""
-    return pool.submit(_measure, store, measure, job, arguments)
+def carry_out(follow_ups: Sequence[FollowUp], store: RunStore, workers: int) -> None:
+    """Those that the store doesn't have yet."""
+    missing = [each for each in follow_ups if not each.path(store).exists()]
+    with worker_pool(workers) as pool:
+        for future in [pool.submit(each.carry_out, store) for each in missing]:
+            future.result()
 
 
-def gather(futures: Sequence[Future[Rows]]) -> pd.DataFrame:
-    return pd.DataFrame(row for future in futures for row in future.result())
+def gather(follow_ups: Sequence[FollowUp], store: RunStore) -> pd.DataFrame:
+    return pd.DataFrame(row for each in follow_ups for row in each.rows(store))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from moo_dispatch.analysis.follow_ups import Rows
+from moo_dispatch.analysis.follow_ups import FollowUp, Rows
 from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.metrics.fronts import Box
@@ -44,6 +44,10 @@ def lookahead(
             for instance, point in enumerate(objectives.tolist())
         ]
     return rows
+
+
+def lookahead_follow_ups(job: Job, episodes: int, futures: int) -> list[FollowUp]:
+    return [FollowUp(lookahead, job, (weight, episodes, futures)) for weight in PREFERENCES]
 
 
 def lookahead_table(measured: pd.DataFrame, box: Box) -> pd.DataFrame:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moo_dispatch.analysis.calibration import calibration, calibration_table
-from moo_dispatch.analysis.follow_ups import follow_up, gather
+from moo_dispatch.analysis.follow_ups import FollowUp, carry_out, gather
 from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
-from moo_dispatch.analysis.lookahead import PREFERENCES, lookahead, lookahead_table
+from moo_dispatch.analysis.lookahead import lookahead_follow_ups, lookahead_table
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.experiments.workers import worker_pool
 from moo_dispatch.reporting.folder import write_comparison
 from moo_dispatch.reporting.tables import to_markdown
 
@@ -25,18 +24,18 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) 
     trucks, seed = max(run.trucks for run in runs), jobs[0].seed
     first = {job.name: job for job in jobs if (job.scenario.trucks, job.seed) == (trucks, seed)}
     rival = max((first[name] for name in GPS), key=lambda job: store.get(job.key).hypervolume)
-    with worker_pool(workers) as pool:
-        looking = [
-            follow_up(pool, store, lookahead, job, preference, lookahead_episodes, futures)
-            for job in (first["pamoo-es"], rival)
-            for preference in PREFERENCES
-        ]
-        calibrating = [
-            follow_up(pool, store, calibration, job, calibration_episodes)
-            for job in jobs
-            if job.name in ("pamoo", "pamoo-es")
-        ]
-        looked, calibrated = gather(looking), gather(calibrating)
+    looking = [
+        each
+        for job in (first["pamoo-es"], rival)
+        for each in lookahead_follow_ups(job, lookahead_episodes, futures)
+    ]
+    calibrating = [
+        FollowUp(calibration, job, (calibration_episodes,))
+        for job in jobs
+        if job.name in ("pamoo", "pamoo-es")
+    ]
+    carry_out([*looking, *calibrating], store, workers)
+    looked, calibrated = gather(looking, store), gather(calibrating, store)
     looked.to_csv(folder / "lookahead.csv", index=False)
     calibrated.to_csv(folder / "calibration.csv", index=False)
     sections = {

@@ -1,35 +1,42 @@
 """The commands that train solvers."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from moo_dispatch.cli.options import Repeats, Seed, Workers, comma_list, note, progress_bars
+from moo_dispatch.cli.options import (
+    Repeats,
+    ReuseOlder,
+    Seed,
+    Workers,
+    comma_list,
+    note,
+    progress_bars,
+)
 
 if TYPE_CHECKING:
     from moo_dispatch.experiments.jobs import Job
-    from moo_dispatch.experiments.store import Run
+    from moo_dispatch.experiments.store import Run, RunStore
 
 
-def run_showing_progress(jobs: Sequence["Job"], folder: Path, workers: int | None) -> list["Run"]:
-    from moo_dispatch.experiments.runner import run_jobs
-    from moo_dispatch.experiments.store import RunStore
+def run_showing_progress(
+    jobs: Sequence["Job"], store: "RunStore", workers: int | None
+) -> list["Run"]:
+    from moo_dispatch.experiments.runner import run_jobs, with_bases
     from moo_dispatch.experiments.workers import available_cores
 
-    store, runs, bars = RunStore(folder), {}, {}
+    every, runs, bars = with_bases(jobs), {}, {}
     with progress_bars() as progress:
 
         def report(job: "Job", share: float) -> None:
             if job.key not in bars:
-                label = f"{job.name}, {job.scenario.trucks} trucks, seed {job.seed}"
-                bars[job.key] = progress.add_task(label, total=1.001)  # scoring comes after
+                bars[job.key] = progress.add_task(job.label, total=1.001)  # scoring comes after
                 if progress.disable:
-                    note(f"{label}: started")
+                    going_on = store.checkpoint_path(job.key).exists()
+                    note(f"{job.label}: {'resumed' if going_on else 'started'}")
             progress.update(bars[job.key], completed=share)
 
         for run in run_jobs(jobs, store, workers or available_cores(), report):
@@ -37,9 +44,9 @@ def run_showing_progress(jobs: Sequence["Job"], folder: Path, workers: int | Non
             if run.key in bars:
                 progress.remove_task(bars[run.key])
             note(
-                f"{run.solver:<20} trucks {run.trucks}  seed {run.seed}  "
-                f"hypervolume {run.hypervolume:.4f}  {run.episodes:>7,} episodes  "
-                f"{run.seconds:4.0f} s{'' if run.key in bars else '  (reused)'}"
+                f"{every[run.key].label}: hypervolume {run.hypervolume:.4f} after "
+                f"{run.episodes:,} episodes, {run.seconds:.0f} s"
+                f"{'' if run.key in bars else ' (reused)'}"
             )
     return [runs[job.key] for job in jobs]
 
@@ -80,14 +87,15 @@ def pareto(
     """
     from moo_dispatch.experiments.jobs import plan_comparison
     from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
-    from moo_dispatch.experiments.store import make_writable_folder
+    from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.files import make_writable_folder
 
     fleets = comma_list("--trucks", trucks, int)
     names = DEFAULT_SOLVERS if solvers is None else comma_list("--solvers", solvers, str.lower)
     jobs = plan_comparison(names, profile, fleets, range(seed, seed + repeats), features)
     out = out or Path("results", "local", f"pareto-{'-'.join(map(str, fleets))}-{profile}")
     make_writable_folder(out)
-    runs = run_showing_progress(jobs, out / "runs", workers)
+    runs = run_showing_progress(jobs, RunStore(out / "runs"), workers)
 
     from moo_dispatch.reporting.folder import write_comparison
 
@@ -101,6 +109,7 @@ def head_to_head(
     profile: Literal["standard", "paper"] = "standard",
     repeats: Repeats = 3,
     futures: Annotated[int, Parameter(validator=Number(gte=2, lte=512))] = 12,
+    reuse_older: ReuseOlder = False,
     workers: Workers = None,
     out: Path = Path("results/local/head-to-head"),
 ) -> None:
@@ -123,46 +132,13 @@ def head_to_head(
     """
     from moo_dispatch.analysis.report import SOLVERS, write_report
     from moo_dispatch.experiments.jobs import plan_comparison
+    from moo_dispatch.experiments.older_runs import adopt_older
+    from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.experiments.workers import available_cores
 
     jobs = plan_comparison(SOLVERS, profile, comma_list("--trucks", trucks, int), range(repeats))
-    run_showing_progress(jobs, out / "runs", workers)
+    store = RunStore(out / "runs")
+    jobs = [adopt_older(job, store) for job in jobs] if reuse_older else jobs
+    run_showing_progress(jobs, store, workers)
     note("Measuring look-ahead and calibration")
     print(write_report(jobs, out, futures, workers or available_cores()), end="")
-
-
-def regression(
-    *,
-    baseline: Path = Path("results/regression.json"),
-    accept: bool = False,
-    workers: Workers = None,
-) -> None:
-    """Train every solver briefly, and fail if a hypervolume has fallen below its baseline.
-
-    Parameters
-    ----------
-    baseline
-        The file of expected hypervolumes and their tolerances.
-    accept
-        Measure a new baseline over several seeds, and write it to that file.
-    """
-    from moo_dispatch.experiments import regression as gate
-    from moo_dispatch.experiments.store import make_writable_folder
-
-    with TemporaryDirectory() as scratch:
-        if accept:
-            make_writable_folder(baseline.parent)
-            jobs = gate.regression_jobs(seeds=gate.SEEDS_FOR_BASELINE)
-            measured = gate.new_baseline(run_showing_progress(jobs, Path(scratch), workers))
-            baseline.write_text(measured.model_dump_json(indent=2) + "\n")
-            note(f"Wrote {baseline}")
-            return
-        expected = gate.read_baseline(baseline)
-        runs = run_showing_progress(gate.regression_jobs(expected.solvers), Path(scratch), workers)
-    verdicts = gate.judge(expected, runs)
-    for verdict in verdicts:
-        expectation = f"baseline {verdict.baseline:.4f} (tolerance {verdict.tolerance:.4f})"
-        outcome = "ok" if verdict.passed else "FELL"
-        print(f"{verdict.solver:<20} {expectation}  now {verdict.now:.4f}  {outcome}")
-    if not all(verdict.passed for verdict in verdicts):
-        sys.exit(1)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 PolicyName = Annotated[
     str,
     Parameter(
-        help="A saved policy's file, or a rule: random, dedicated, round-robin, shortest-queue, "
+        help="A shipped policy, named after its solver (pamoo-es, pamoo, gp-nsga2, ...); a saved "
+        "policy's file; or a rule: random, dedicated, round-robin, shortest-queue, "
         "most-remaining, shortest-distance, most-urgent or supply-demand."
     ),
 ]
@@ -70,6 +71,7 @@ class Setup:
     def resolve(self, name: str) -> tuple["Policy | LookAhead", "Scenario", "Preference"]:
         from moo_dispatch.experiments.evaluation import find_policy, with_lookahead
         from moo_dispatch.policies.playing import DEFAULT_PREFERENCE
+        from moo_dispatch.policies.portfolio import settle
         from moo_dispatch.policies.schedule import Schedule, checked_preference
         from moo_dispatch.terminal.model import get_scenario
 
@@ -82,10 +84,12 @@ class Setup:
         if self.schedule is not None:
             preference = Schedule.parse(self.schedule)
         policy = find_policy(name)
+        asked = self.preference is not None or self.schedule
+        if asked and not policy.conditioned and self.lookahead is None:
+            note(f"{name} is not conditioned on a preference, so it acts the same at any")
+        policy, preference = settle(policy, preference)
         if self.lookahead is not None:
             return with_lookahead(policy, scenario, self.lookahead), scenario, preference
-        if not policy.conditioned and (self.preference is not None or self.schedule):
-            note(f"{name} is not conditioned on a preference, so it acts the same at any")
         return policy, scenario, preference
 
 

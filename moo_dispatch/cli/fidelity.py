@@ -37,8 +37,8 @@ def check_model(*, episodes: Count = 256, out: Path = Path("results/local/fideli
     out
         Folder for the report and its tables as CSV.
     """
-    from moo_dispatch.experiments.store import make_writable_folder
     from moo_dispatch.fidelity.report import write_report
+    from moo_dispatch.files import make_writable_folder
 
     make_writable_folder(out)
     print(write_report(episodes, out), end="")

@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from moo_dispatch.cli.compare import head_to_head, pareto, regression
+from moo_dispatch.cli.compare import head_to_head, pareto
 from moo_dispatch.cli.episodes import evaluate, trace
 from moo_dispatch.cli.fidelity import check_model, fit_model
+from moo_dispatch.cli.regression import regression
 from moo_dispatch.cli.score import score
+from moo_dispatch.cli.studies import figures, ship, study
 from moo_dispatch.errors import InputError
 
 app = App(
@@ -23,10 +25,13 @@ _COMMANDS: list[Callable[..., None]] = [
     evaluate,
     score,
     trace,
+    study,
+    figures,
     head_to_head,
     regression,
     check_model,
     fit_model,
+    ship,
 ]
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)

@@ -26,6 +26,10 @@ Workers = Annotated[
         help="Cores to use; all by default. Results don't depend on it.",
     ),
 ]
+ReuseOlder = Annotated[
+    bool,
+    Parameter(help="Also reuse runs with the same settings that another version has trained."),
+]
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 
 

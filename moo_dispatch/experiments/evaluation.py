@@ -13,9 +13,11 @@ from pydantic import ValidationError
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.box import fixed_box
 from moo_dispatch.experiments.policy_files import load_policy
+from moo_dispatch.experiments.published import shipped, shipped_policy
 from moo_dispatch.policies.base import CompiledPolicy, Policy
 from moo_dispatch.policies.lookahead import MAX_LOOKAHEAD_TASKS, Effort, LookAhead
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference, play, steps
+from moo_dispatch.policies.portfolio import settle
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator.episodes import Outcomes
 from moo_dispatch.terminal.instances import Instances, draw_instances
@@ -28,13 +30,14 @@ _TASKS_PER_COMPILED_BATCH, _TASKS_PER_STEPPED_BATCH = 25_000, 90_000
 
 
 def find_policy(name: str) -> Policy:
-    """A rule by its name, or a saved policy by its path."""
+    """A rule or a shipped policy by its name, or a saved policy by its path."""
     if name in RULES:
         return RULES[name]
+    if name in shipped():
+        return shipped_policy(name)
     if not Path(name).suffix and not Path(name).exists():
-        raise InputError(
-            f"unknown policy {name!r}; give a policy file or one of {', '.join(RULES)}"
-        )
+        names = ", ".join([*RULES, *shipped()])
+        raise InputError(f"unknown policy {name!r}; give a policy file or one of {names}")
     return load_policy(name)
 
 
@@ -91,6 +94,7 @@ def evaluate(
     report: Callable[[int], None] = lambda _: None,
 ) -> Outcomes:
     """Results per episode. `report` is told how many more have finished."""
+    policy, preference = settle(policy, preference)
     compiled = isinstance(policy, CompiledPolicy) and not callable(preference)
     room = _TASKS_PER_COMPILED_BATCH if compiled else _TASKS_PER_STEPPED_BATCH
     parts = sample.batches(0 if isinstance(policy, LookAhead) else room)

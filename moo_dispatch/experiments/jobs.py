@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -39,7 +40,8 @@ class Job:
     seed: int
     sizes: Sizes
     bases: tuple["Job", ...] = ()
-    read_at: tuple[float, ...] = ()
+    read_at: tuple[float, ...] = ()  # stages of the curve that are scored as fully as the result
+    stored_as: str | None = None  # the key of an older run that stands in for this job's own
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -53,7 +55,7 @@ class Job:
             "features": self.features,
             "seed": self.seed,
             "sizes": asdict(self.sizes),
-            "read_at": self.read_at,
+            "read_at": list(self.read_at),
             "builds_on": [base.key for base in self.bases],
             "model_version": MODEL_VERSION,
             "source": source_digest(*_DECISIVE_CODE),
@@ -61,15 +63,29 @@ class Job:
         }
 
     @property
+    def label(self) -> str:
+        size = self.sizes.front_size
+        points = "" if size == Sizes().front_size else f" at {size} preferences"
+        return (
+            f"{self.name}{points}, {self.scenario.trucks} trucks, {self.features} features, "
+            f"seed {self.seed}"
+        )
+
+    @property
+    def prefix(self) -> str:
+        name = re.sub(r"[^\w.-]", "_", self.name)
+        return f"{name}-trucks{self.scenario.trucks}-seed{self.seed}-"
+
+    @cached_property
     def key(self) -> str:
         """Names the run's folder. Any change to the description gives another."""
         digest = hashlib.sha256(json.dumps(self.description, sort_keys=True).encode()).hexdigest()
-        return f"{self.name}-trucks{self.scenario.trucks}-seed{self.seed}-{digest[:12]}"
+        return self.stored_as or self.prefix + digest[:12]
 
 
 def plan_job(name: str, profile: Profile, scenario: Scenario, features: str, seed: int) -> Job:
     look_up("feature set", features, FEATURE_SETS)
-    solver, budget, own_features, read_at = look_up("solver", name, profile.entries)
+    solver, budget, own_features = look_up("solver", name, profile.entries)
     bases = tuple(plan_job(base, profile, scenario, features, seed) for base in solver.builds_on)
     return Job(
         name,
@@ -80,7 +96,6 @@ def plan_job(name: str, profile: Profile, scenario: Scenario, features: str, see
         seed,
         profile.sizes,
         bases,
-        read_at,
     )
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, FiniteFloat, StrictStr
 from safetensors import SafetensorError, safe_open
 
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.files import write_whole
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.expression import Expression
 from moo_dispatch.policies.scorer import Scorer
@@ -20,7 +21,7 @@ from moo_dispatch.terminal.model import MODEL_VERSION
 
 FORMAT_VERSION = 1
 MAX_BYTES = 256 * 2**20
-_METADATA_KEY = "moo-dispatch"
+METADATA_KEY = "moo-dispatch"
 _SCORER_ARRAYS = ("centre", "spread", "knots")
 Arrays = dict[str, NDArray[Any]]
 
@@ -33,43 +34,51 @@ class Header(BaseModel):
     formula: str | None = None  # for people; the tokens are what is loaded
     tokens: tuple[StrictStr | FiniteFloat, ...] = ()
     conditioned: bool = False
-    architecture: dict[str, int | bool] = {}
+    architecture: dict[str, int | bool | tuple[str, ...]] = {}
+
+
+def take_apart(policy: Policy) -> tuple[Header, Arrays]:
+    def header(**fields: Any) -> Header:
+        versions = {"format_version": FORMAT_VERSION, "model_version": MODEL_VERSION}
+        return Header(
+            **versions, features=policy.features, conditioned=policy.conditioned, **fields
+        )
+
+    if isinstance(policy, Expression):
+        return header(kind="expression", formula=str(policy), tokens=policy.tokens), {}
+    if isinstance(policy, Scorer):
+        return header(kind="scorer"), {name: getattr(policy, name) for name in _SCORER_ARRAYS}
+    from moo_dispatch.learning.networks import Dispatcher
+
+    if not isinstance(policy, Dispatcher):
+        raise InputError(f"a policy of type {type(policy).__name__} can't be saved")
+    weights = {name: tensor.numpy() for name, tensor in policy.state_dict().items()}
+    return header(kind="network", architecture=asdict(policy.architecture)), weights
 
 
 def save_policy(policy: Policy, stem: Path) -> Path:
     """Write `stem` plus the suffix that suits the policy, and return that path."""
-
-    def header(**fields: Any) -> str:
-        versions = {"format_version": FORMAT_VERSION, "model_version": MODEL_VERSION}
-        filled = Header(
-            **versions, features=policy.features, conditioned=policy.conditioned, **fields
-        )
-        return filled.model_dump_json(exclude_unset=True)
-
-    if isinstance(policy, Expression):
-        path = stem.with_name(stem.name + ".json")
-        path.write_text(header(kind="expression", formula=str(policy), tokens=policy.tokens) + "\n")
-        return path
-    arrays: Arrays
-    if isinstance(policy, Scorer):
-        text = header(kind="scorer")
-        arrays = {name: getattr(policy, name) for name in _SCORER_ARRAYS}
+    header, arrays = take_apart(policy)
+    text = header.model_dump_json(exclude_unset=True)
+    path = stem.with_name(stem.name + (".safetensors" if arrays else ".json"))
+    if arrays:
+        contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        write_whole(path, safetensors.numpy.save(contiguous, {METADATA_KEY: text}))
     else:
-        from moo_dispatch.learning.networks import Dispatcher
-
-        if not isinstance(policy, Dispatcher):
-            raise InputError(f"a policy of type {type(policy).__name__} can't be saved")
-        text = header(kind="network", architecture=asdict(policy.architecture))
-        arrays = {name: tensor.numpy() for name, tensor in policy.state_dict().items()}
-    path = stem.with_name(stem.name + ".safetensors")
-    contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    path.write_bytes(safetensors.numpy.save(contiguous, {_METADATA_KEY: text}))
+        write_whole(path, f"{text}\n".encode())
     return path
+
+
+def read_safetensors(path: Path) -> tuple[str, Arrays]:
+    """The JSON text that the file carries, and its arrays."""
+    with safe_open(path, "numpy") as file:
+        text = (file.metadata() or {}).get(METADATA_KEY, "{}")
+        return text, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
 
 
 def load_policy(path: Path | str) -> Policy:
     try:
-        return _build(*_read(Path(path)))
+        return build_policy(*_read(Path(path)))
     except (OSError, ValueError, TypeError, RecursionError, SafetensorError) as error:
         raise InputError(f"can't load the policy {path}: {one_line(error)}") from error
 
@@ -79,9 +88,8 @@ def _read(path: Path) -> tuple[Header, Arrays]:
         raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
     arrays: Arrays = {}
     if path.suffix.lower() == ".safetensors":
-        with safe_open(path, "numpy") as file:
-            fields = json.loads((file.metadata() or {}).get(_METADATA_KEY, "{}"))
-        arrays = safetensors.numpy.load_file(path)
+        text, arrays = read_safetensors(path)
+        fields = json.loads(text)
     else:
         fields = json.loads(path.read_bytes())
     version = fields.get("format_version") if isinstance(fields, dict) else None
@@ -96,7 +104,7 @@ def _read(path: Path) -> tuple[Header, Arrays]:
     return Header.model_validate(fields), arrays
 
 
-def _build(header: Header, arrays: Arrays) -> Policy:
+def build_policy(header: Header, arrays: Arrays) -> Policy:
     feature_rows(header.features)
     if header.kind == "expression":
         return Expression(header.tokens)

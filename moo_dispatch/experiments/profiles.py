@@ -1,7 +1,7 @@
 """Profiles: every solver's settings and budget, and the sizes of the protocol."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
 from moo_dispatch.solvers.base import Solver
@@ -11,6 +11,8 @@ from moo_dispatch.solvers.gp.solvers import GpMoead, GpNsga2
 from moo_dispatch.solvers.outer_loop import OuterLoop
 from moo_dispatch.solvers.pamoo import Pamoo
 from moo_dispatch.solvers.rule_sweep import RuleSweep
+
+ProfileName = Literal["quick", "standard", "paper"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,6 @@ class Entry(NamedTuple):
     solver: Solver
     budget: int  # episodes
     features: str | None = None  # set where the solver is defined by one feature set
-    read_at: tuple[float, ...] = ()  # stages of the curve that are scored as fully as the result
 
 
 class Profile(NamedTuple):
@@ -45,8 +46,6 @@ DEFAULT_SOLVERS = (
     "pamoo-es",
 )
 
-READINGS = (0.25, 0.5)  # as the thesis reads GP at 500 and 1,000 of its 2,000 generations
-
 PAMOO_THESIS = Pamoo(
     architecture=Architecture(width=128, heads=8, hidden=128, layer_norm=True),
     ppo=PpoSettings(
@@ -55,8 +54,8 @@ PAMOO_THESIS = Pamoo(
         leaning=None,
         ranked=False,
         kept_share=1.0,
-        shortlist=None,
         epochs=2,
+        minibatch=512,
         learning_rate=1e-4,
         decay=False,
         clip=0.2,
@@ -81,8 +80,8 @@ def _thesis_gps(population: int, generations: int) -> dict[str, Entry]:
     }
     most = 2 * population * generations + population * Sizes().validation_episodes
     return {
-        "gp-nsga2-thesis": Entry(GpNsga2(**shared), most, "thesis", READINGS),
-        "gp-moead-thesis": Entry(GpMoead(neighbours=20, **shared), most, "thesis", READINGS),
+        "gp-nsga2-thesis": Entry(GpNsga2(**shared), most, "thesis"),
+        "gp-moead-thesis": Entry(GpMoead(neighbours=20, **shared), most, "thesis"),
     }
 
 
@@ -117,17 +116,17 @@ _QUICK = (
     }
 )
 
-_WIDER = Architecture(width=32, heads=4, hidden=64)
+_LARGER: dict[str, Any] = {"population": 48, "last_instances": 8, "finalists": 48}
 _PAPER = (
     _STANDARD
     | _thesis_gps(1000, 2000)
     | {
-        "gp-nsga2": Entry(GpNsga2(population=96, last_instances=8, finalists=96), 500_000),
-        "gp-moead": Entry(GpMoead(population=96, last_instances=8, finalists=96), 500_000),
-        "outer-loop": Entry(OuterLoop(architecture=_WIDER, from_neighbour=False), 16_000),
-        "pamoo": Entry(Pamoo(architecture=_WIDER), 8_000),
+        "gp-nsga2": Entry(GpNsga2(**_LARGER), 160_000),
+        "gp-moead": Entry(GpMoead(**_LARGER), 160_000),
+        "outer-loop": Entry(OuterLoop(from_neighbour=False), 12_000),
+        "pamoo": Entry(Pamoo(), 6_000),
         "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
-        "pamoo-es": Entry(PamooEs(), 300_000),
+        "pamoo-es": Entry(PamooEs(), 110_000),
     }
 )
 

@@ -5,9 +5,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from multiprocessing.queues import SimpleQueue
 
 from moo_dispatch.experiments.jobs import Job
+from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import Run, RunStore
-from moo_dispatch.experiments.training import run_job
 from moo_dispatch.experiments.workers import CONTEXT, worker_pool
+from moo_dispatch.files import make_writable_folder
 
 _to_parent: list["SimpleQueue[tuple[str, float]]"] = []
 
@@ -37,6 +38,7 @@ def run_jobs(
 
     If a job fails, the others are still finished and stored before its error is raised.
     """
+    make_writable_folder(store.folder)
     every = with_bases(jobs)
     done = {key: run for key in every if (run := store.find(key))}
     yield from done.values()

@@ -1,10 +1,9 @@
 """The run store: a folder per finished run, which appears whole or not at all."""
 
 import json
-import os
 import shutil
-import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,6 +13,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.experiments.policy_files import load_policy, save_policy
+from moo_dispatch.files import make_writable_folder, write_whole
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import Member, Policy
@@ -81,18 +81,18 @@ class Run(BaseModel):
         return np.asarray(self.objectives.mean(axis=1))
 
 
-def make_writable_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"can't write to {folder}: {one_line(error)}") from error
-
-
+@dataclass(frozen=True)
 class RunStore:
-    def __init__(self, folder: Path) -> None:
-        make_writable_folder(folder)
-        self.folder = folder
+    folder: Path
+
+    def keys(self, prefix: str = "") -> list[str]:
+        records = self.folder.glob(f"[!.]*/{_RECORD}")
+        return sorted(path.parent.name for path in records if path.parent.name.startswith(prefix))
+
+    def checkpoint_path(self, key: str) -> Path:
+        """Where the run's training is kept until it has finished."""
+        make_writable_folder(self.folder)
+        return self.folder / f"{key}.checkpoint"
 
     def find(self, key: str) -> Run | None:
         return self.get(key) if (self.folder / key).exists() else None
@@ -127,14 +127,12 @@ class RunStore:
                 if id(policy) not in files:
                     files[id(policy)] = save_policy(policy, draft / f"policy-{len(files)}").name
                 point.policy = files[id(policy)]
-            (draft / _RECORD).write_text(run.model_dump_json())
-            for path in draft.iterdir():
-                with path.open("r+b") as file:
-                    os.fsync(file.fileno())
+            write_whole(draft / _RECORD, run.model_dump_json().encode())
             draft.rename(final)
         except OSError as error:
             if not final.exists():  # else another command finished the same run first
                 raise InputError(f"can't write to {self.folder}: {one_line(error)}") from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+        self.checkpoint_path(run.key).unlink(missing_ok=True)
         return run

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from moo_dispatch.errors import InputError
+from moo_dispatch.learning.products import Products
 from moo_dispatch.learning.settings import Architecture
 from moo_dispatch.simulator.episodes import Observation
 
@@ -41,6 +42,8 @@ class Dispatcher(nn.Module):
         self.output = nn.Parameter(torch.randn(width) / width**0.5)
         if conditioned:
             self.preference = nn.Sequential(nn.Linear(2, width), nn.ReLU(), nn.Linear(width, width))
+        gates = architecture.gates
+        self.products = Products(features, gates, conditioned) if gates else None
 
     @classmethod
     def with_weights(
@@ -72,21 +75,23 @@ class Dispatcher(nn.Module):
         def heads(vectors: Tensor) -> Tensor:
             return vectors.view(*vectors.shape[:2], self.architecture.heads, -1).transpose(1, 2)
 
-        mask = everyone = torch.where(allowed, 0.0, MASKED)
+        offset = everyone = torch.where(allowed, 0.0, MASKED)
         vectors = self.embed(inputs)
         key, value = heads(self.key(vectors)), heads(self.value(vectors))
         if among is not None:
-            vectors = self.embed(inputs[torch.arange(len(among))[:, None], among])
-            mask = mask.gather(1, among)
+            inputs = inputs[torch.arange(len(among))[:, None], among]
+            vectors, offset = self.embed(inputs), offset.gather(1, among)
+        if self.products is not None:
+            offset = offset + self.products(inputs, preference)
         query = heads(self.query(vectors))
         seen = functional.scaled_dot_product_attention(query, key, value, everyone[:, None, None])
         vectors = self.after_attention(vectors + self.merge(seen.transpose(1, 2).flatten(2)))
         vectors = self.after_feed_forward(vectors + self.feed_forward(vectors))
         if not self.conditioned:
-            return torch.as_tensor(vectors @ self.output + mask)
+            return torch.as_tensor(vectors @ self.output + offset)
         # The Hadamard product is taken with the output weights: the same sum, for less work.
         emphasis = 1 + self.preference(torch.stack([preference, 1 - preference], dim=1) * 4 - 2)
-        return torch.as_tensor((vectors * (emphasis * self.output)[:, None]).sum(-1) + mask)
+        return torch.as_tensor((vectors * (emphasis * self.output)[:, None]).sum(-1) + offset)
 
     def score(self, observation: Observation) -> NDArray[np.float32]:
         with torch.inference_mode():

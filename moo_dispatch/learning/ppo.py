@@ -1,7 +1,7 @@
-"""The one PPO: collect episodes, then take clipped steps towards the better ones' choices."""
+"""The one PPO: collect episodes, then take a bounded step towards what the better ones did."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from moo_dispatch.learning.networks import Dispatcher
+from moo_dispatch.learning.products import gate_columns, quadratic
 from moo_dispatch.learning.settings import Leaning, PpoSettings
 from moo_dispatch.simulator.episodes import Batch
 
 Array = NDArray[np.float64]
-Noise = Callable[[Tensor], Tensor]  # from standardised inputs to what is added to the logits
+Loss = Callable[[Tensor], Tensor]  # of some rows of a rollout
 
 
 class Rollout(NamedTuple):
@@ -23,32 +24,69 @@ class Rollout(NamedTuple):
     inputs: Tensor
     allowed: Tensor
     preference: Tensor
-    shortlist: Tensor  # the crane that was chosen, then its likeliest rivals
-    log_chance: Tensor  # of that choice, among the shortlist
+    logits: Tensor
+    chosen: Tensor
 
 
-def sampling_noise(inputs: Tensor) -> Tensor:
-    """Gumbel noise: the highest noisy logit is then a draw from the softmax."""
-    return -torch.empty(inputs.shape[:2]).exponential_().log()
+class Sampling:
+    """The thesis's way: draw each decision from the softmax, and clip the ratio of its chances."""
+
+    def __init__(self, clip: float) -> None:
+        self.clip = clip
+
+    def noise(self, inputs: Tensor) -> Tensor:
+        """Gumbel noise: the highest noisy logit is then a draw from the softmax."""
+        return -torch.empty(inputs.shape[:2]).exponential_().log()
+
+    def loss(self, network: Dispatcher, rollout: Rollout, advantages: Tensor, _: float) -> Loss:
+        def of(rows: Tensor) -> Tensor:
+            episode, inputs, allowed, preference, before, chosen = (part[rows] for part in rollout)
+            change = network(inputs, allowed, preference).log_softmax(1) - before.log_softmax(1)
+            ratio, advantage = change.gather(1, chosen[:, None])[:, 0].exp(), advantages.flatten()
+            clipped = ratio.clamp(1 - self.clip, 1 + self.clip)
+            return -torch.min(ratio * advantage[episode], clipped * advantage[episode]).mean()
+
+        return of
 
 
-def leaning_noise(leaning: Leaning, features: tuple[str, ...], episodes: int) -> Noise:
+class Tastes:
     """A random quadratic score per episode, in mirrored pairs, that lasts the whole episode.
 
     Fresh noise at each of 700 decisions averages out, and an episode's result then says almost
     nothing about any of them. A lasting taste shows in the result.
     """
-    gates = [features.index(name) for name in leaning.gates if name in features]
-    weights = torch.randn(episodes // 2, 1, len(features), 1 + len(gates))
-    weights[..., 1:] *= leaning.gate_scale
-    weights = torch.cat([weights, -weights], dim=1).flatten(0, 1)
-    weights *= leaning.size / len(features) ** 0.5
 
-    def noise(inputs: Tensor) -> Tensor:
-        sums = inputs @ weights
-        return sums[..., 0] + (sums[..., 1:] * inputs[..., gates]).sum(dim=-1)
+    def __init__(self, leaning: Leaning, features: tuple[str, ...], episodes: int) -> None:
+        self.leaning, self.gates = leaning, gate_columns(leaning.gates, features)
+        weights = torch.randn(episodes // 2, 1, len(features), 1 + len(self.gates))
+        weights *= leaning.size / len(features) ** 0.5
+        self.weights = torch.cat([weights, -weights], dim=1).flatten(0, 1)
 
-    return noise
+    def noise(self, inputs: Tensor) -> Tensor:
+        return quadratic(inputs, self.weights, self.gates)
+
+    def loss(self, network: Dispatcher, rollout: Rollout, advantages: Tensor, left: float) -> Loss:
+        """PPO's KL-penalised objective, with the noisy logits as a Gaussian action.
+
+        To first order its optimum is the old logits plus a multiple of advantage times noise. A
+        taste is known in every state, so that product is averaged over the episode's whole group.
+        """
+        tastes = self.weights.unflatten(0, advantages.shape)
+        favoured = (advantages[..., None, None] * tastes).mean(dim=1)
+        before, among = rollout.logits.topk(min(self.leaning.shortlist, rollout.logits.shape[1]))
+        candidates = rollout.inputs[torch.arange(len(among))[:, None], among]
+        pull = quadratic(candidates, favoured[rollout.episode // advantages.shape[1]], self.gates)
+        target = before + self.leaning.step * left * pull
+        stake = (before / self.leaning.softness).softmax(dim=1)
+
+        def of(rows: Tensor) -> Tensor:
+            seen = rollout.inputs[rows], rollout.allowed[rows], rollout.preference[rows]
+            error = network(*seen, among[rows]) - target[rows]
+            # Adding the same to every logit changes no choice.
+            error = error - (stake[rows] * error).sum(dim=1, keepdim=True)
+            return torch.as_tensor((stake[rows] * error**2).sum(dim=1).mean())
+
+        return of
 
 
 class Ppo:
@@ -56,44 +94,57 @@ class Ppo:
         self.network, self.settings = network, settings
         self.optimiser = torch.optim.Adam(network.parameters(), fused=True)
 
+    def iterate(
+        self, batch: Batch, preferences: Array, judge: Callable[[], Array], progress: float
+    ) -> None:
+        """Play `batch` to its end, exploring, and learn from it.
+
+        `judge` then gives one advantage per episode, which all its decisions share (Eq. 5.5), in
+        the shape (groups, episodes).
+        """
+        settings, explorer = self.settings, self._explorer(len(preferences))
+        rollout, left = self._collect(batch, preferences, explorer.noise), 1 - progress
+        loss = explorer.loss(self.network, rollout, torch.from_numpy(judge()).float(), left)
+        rate = settings.learning_rate * (left**0.5 if settings.decay else 1)
+        self.optimiser.param_groups[0]["lr"] = rate
+        for _ in range(settings.epochs):
+            for rows in torch.split(torch.randperm(len(rollout.episode)), settings.minibatch):
+                self.optimiser.zero_grad()
+                torch.autograd.backward(loss(rows))
+                self.optimiser.step()
+
+    def _explorer(self, episodes: int) -> Sampling | Tastes:
+        leaning = self.settings.leaning
+        if leaning:
+            return Tastes(leaning, self.network.features, episodes)
+        return Sampling(self.settings.clip)
+
     @torch.no_grad()
-    def collect(self, batch: Batch, preferences: Array) -> Rollout:
-        """Play `batch` to its end, exploring, and keep a random share of its steps."""
-        network, settings, steps = self.network, self.settings, batch.decisions_left
-        noise: Noise = sampling_noise
-        if settings.leaning:
-            noise = leaning_noise(settings.leaning, network.features, len(preferences))
+    def _collect(
+        self, batch: Batch, preferences: Array, noise: Callable[[Tensor], Tensor]
+    ) -> Rollout:
         episode, preference = torch.arange(len(preferences)), torch.from_numpy(preferences).float()
-        shortlist = min(settings.shortlist or batch.instances.cranes, batch.instances.cranes)
-        kept = []
-        for keep in (torch.randperm(steps) < settings.kept_share * steps).tolist():
+        steps, kept = batch.decisions_left, []
+        for keep in (torch.randperm(steps) < self.settings.kept_share * steps).tolist():
             observation = batch.observe(preferences)
-            inputs, allowed = (
-                network.standardise(observation.values),
-                torch.from_numpy(observation.allowed),
-            )
-            logits = network(inputs, allowed, preference)
+            inputs = self.network.standardise(observation.values)
+            allowed = torch.from_numpy(observation.allowed)
+            logits = self.network(inputs, allowed, preference)
             chosen = torch.from_numpy(batch.step(-(logits + noise(inputs)).numpy()))
             if keep:
-                among = logits.scatter(1, chosen[:, None], torch.inf).topk(shortlist).indices
-                log_chance = logits.gather(1, among).log_softmax(dim=1)[:, 0]
-                kept.append((episode, inputs, allowed, preference, among, log_chance))
+                kept.append((episode, inputs, allowed, preference, logits, chosen))
         return Rollout(*(torch.cat(column) for column in zip(*kept, strict=True)))
 
-    def update(self, rollout: Rollout, advantages: Array, progress: float) -> None:
-        """`advantages` has one value per episode, which all its decisions share (Eq. 5.5)."""
-        settings = self.settings
-        rate = settings.learning_rate * (1 - progress if settings.decay else 1)
-        self.optimiser.param_groups[0]["lr"] = rate
-        advantage = torch.from_numpy(advantages).float()[rollout.episode]
-        for _ in range(settings.epochs):
-            for rows in torch.split(torch.randperm(len(advantage)), settings.minibatch):
-                _, inputs, allowed, preference, among, before = (part[rows] for part in rollout)
-                now = self.network(inputs, allowed, preference, among).log_softmax(dim=1)[:, 0]
-                # A leaning can pick what the network all but ruled out; the ratio must stay finite.
-                ratio = (now - before).clamp(max=5).exp()
-                clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-                loss = -torch.min(ratio * advantage[rows], clipped * advantage[rows]).mean()
-                self.optimiser.zero_grad()
-                torch.autograd.backward(loss)
-                self.optimiser.step()
+    def state(self) -> list[Any]:
+        """The optimiser's moments, as arrays."""
+        return [
+            [index, {name: tensor.numpy().copy() for name, tensor in moments.items()}]
+            for index, moments in self.optimiser.state_dict()["state"].items()
+        ]
+
+    def restore(self, state: list[Any]) -> None:
+        moments = {
+            index: {name: torch.tensor(array) for name, array in arrays.items()}
+            for index, arrays in state
+        }
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})

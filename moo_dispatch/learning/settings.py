@@ -16,6 +16,7 @@ class Architecture:
     heads: Size = 2
     hidden: Size = 32
     layer_norm: bool = False
+    gates: tuple[str, ...] = ()  # if any, a path round the network multiplies each feature by them
 
     def __post_init__(self) -> None:
         if self.width % self.heads:
@@ -26,9 +27,12 @@ class Architecture:
 class Leaning:
     """Exploration by a random taste that each episode keeps throughout."""
 
-    size: PositiveFloat = 1.0  # in logits
+    size: PositiveFloat = 1.7  # in logits
     gates: tuple[str, ...] = GATES
-    gate_scale: PositiveFloat = 0.5
+    step: PositiveFloat = 2.0  # one over the KL penalty's weight, at the start
+    # Updates look at this many cranes, the likeliest: the rest cost time and are seldom chosen.
+    shortlist: PositiveInt = 6
+    softness: PositiveFloat = 2.0  # the temperature of the softmax that weighs them
 
 
 @settings
@@ -38,15 +42,12 @@ class PpoSettings:
     group: Annotated[int, Field(ge=2, multiple_of=2)] = 8
     leaning: Leaning | None = Leaning()  # None samples each decision from the softmax instead
     ranked: bool = True  # advantages are ranks in the group, not differences from its mean
-    kept_share: Annotated[float, Field(gt=0, le=1)] = 0.4  # of the steps, for the update
-    # Updates weigh a choice against this many cranes, the likeliest: the rest cost time and
-    # carry almost no gradient. None keeps them all.
-    shortlist: PositiveInt | None = 6
+    kept_share: Annotated[float, Field(gt=0, le=1)] = 0.15  # of the steps, for the update
     epochs: PositiveInt = 1
-    minibatch: PositiveInt = 512
-    learning_rate: PositiveFloat = 4e-3
+    minibatch: PositiveInt = 256
+    learning_rate: PositiveFloat = 1.2e-3
     decay: bool = True
-    clip: PositiveFloat = 0.3
+    clip: PositiveFloat = 0.2  # without a leaning
 
 
 @settings

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.evaluation import Sample, rates_over_time
-from moo_dispatch.experiments.store import Run, make_writable_folder
+from moo_dispatch.experiments.store import Run
+from moo_dispatch.files import make_writable_folder
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.playing import Preference, steps

@@ -1,9 +1,13 @@
 """One look for every figure."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
+import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,24 +15,42 @@ from matplotlib.figure import Figure
 IDLE_LABEL = "Quay crane idle time (min/QC)"
 EMPTY_LABEL = "Empty distance (m/task)"
 COLOURS = sns.color_palette("colorblind").as_hex()
+COLUMN_INCHES, PAGE_INCHES = 3.4, 7.0
+Looks = dict[str, dict[str, Any]]
 
-# A solver keeps its colour and marker in every figure.
+# A solver keeps its colour and marker in every figure. Users' own get the dark colours below.
 _SOLVERS = {
-    "pamoo": (0, "o"),
-    "gp-nsga2": (1, "s"),
-    "gp-moead": (2, "D"),
-    "pamoo-es": (3, "P"),
-    "outer-loop": (4, "^"),
-    "pamoo-es-calibrated": (5, "X"),
-    "pamoo-thesis": (6, "<"),
-    "rule-sweep": (7, "v"),
-    "pamoo-calibrated": (9, "h"),
+    "pamoo": (COLOURS[0], "o"),
+    "gp-nsga2": (COLOURS[1], "s"),
+    "gp-moead": (COLOURS[2], "D"),
+    "pamoo-es": (COLOURS[3], "P"),
+    "outer-loop": (COLOURS[4], "^"),
+    "pamoo-es-calibrated": (COLOURS[5], "X"),
+    "rule-sweep": (COLOURS[7], "v"),
+    "pamoo-calibrated": (COLOURS[9], "h"),
 }
+_OTHERS = [("#000000", "*"), ("#332288", "<"), ("#882255", ">"), ("#117733", "p"), ("#999933", "d")]
+_VARIANTS = [{}, {"linestyle": "--", "markerfacecolor": "white"}, {"linestyle": ":", "marker": "."}]
+# Users' names are text, not formulas; journals refuse the default Type 3 fonts.
+_SETTINGS: Any = {"text.parse_math": False, "pdf.fonttype": 42}
 
 
-def solver_look(solver: str) -> dict[str, Any]:
-    colour, marker = _SOLVERS.get(solver, (8, "*"))
-    return {"color": COLOURS[colour], "marker": marker}
+def labels_of(frame: pd.DataFrame) -> "pd.Series[str]":
+    return frame["label" if "label" in frame else "solver"]
+
+
+def solver_looks(frame: pd.DataFrame) -> Looks:
+    """A look per label. A solver's second label, or its `-thesis` form, is hollow and dashed."""
+    known, others, seen, looks = dict(_SOLVERS), cycle(_OTHERS), Counter[str](), {}
+    for label, solver in dict(zip(labels_of(frame), frame["solver"], strict=True)).items():
+        family = solver.removesuffix("-thesis")
+        if family not in known:
+            known[family] = next(others)
+        colour, marker = known[family]
+        variant = _VARIANTS[(seen[solver] + (family != solver)) % len(_VARIANTS)]
+        looks[label] = {"color": colour, "marker": marker, **variant}
+        seen[solver] += 1
+    return looks
 
 
 def save_figure(
@@ -36,11 +58,38 @@ def save_figure(
     draw: Callable[[Sequence[Axes]], object],
     panels: tuple[int, int] = (1, 1),
     inches: tuple[float, float] = (5.2, 3.9),
+    font_scale: float = 1.1,
+    dpi: int = 160,
 ) -> None:
     """Draw on a grid of (rows, columns) panels, each `inches` large, and save to every path."""
-    with sns.axes_style("whitegrid"), sns.plotting_context("paper", font_scale=1.1):
+    context = sns.plotting_context("paper", font_scale=font_scale)
+    with sns.axes_style("whitegrid"), context, mpl.rc_context(_SETTINGS):
         figure = Figure((inches[0] * panels[1], inches[1] * panels[0]), layout="constrained")
         draw(list(figure.subplots(*panels, squeeze=False).flat))
         for path in paths:
             undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-            figure.savefig(path, dpi=160, metadata=undated)
+            figure.savefig(path, dpi=dpi, metadata=undated)
+
+
+def save_journal_figure(
+    paths: Sequence[Path], draw: Callable[[Sequence[Axes]], object], panels: tuple[int, int]
+) -> None:
+    """One column wide, or the page's width for several panels across, with one legend on top."""
+
+    def draw_with_legend(axes: Sequence[Axes]) -> None:
+        draw(axes)
+        entries = {}
+        for ax in axes:
+            handles, labels = ax.get_legend_handles_labels()
+            entries |= dict(zip(labels, handles, strict=True))
+            ax.legend().remove()
+        axes[0].figure.legend(
+            entries.values(),
+            entries,
+            loc="outside upper center",
+            ncols=2 if panels[1] == 1 else 3,
+            frameon=False,
+        )
+
+    width = COLUMN_INCHES if panels[1] == 1 else PAGE_INCHES / panels[1]
+    save_figure(paths, draw_with_legend, panels, (width, 0.85 * width + 0.3 / panels[0]), 0.85, 300)

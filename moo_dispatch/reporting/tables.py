@@ -1,6 +1,7 @@
 """The comparison table, like the thesis's Table 5.1, and writing tables as text."""
 
 import math
+import re
 from collections.abc import Iterable
 
 import pandas as pd
@@ -44,13 +45,47 @@ def comparison_table(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def markdown_text(text: object) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(str(text).split()))
+
+
 def to_markdown(table: pd.DataFrame) -> str:
-    text = table.astype(str).map(lambda cell: str(cell).replace("|", r"\|"))
+    text = table.map(markdown_text).rename(columns=markdown_text)
     align = ["left"] + ["right"] * (table.shape[1] - 1)
     return text.to_markdown(index=False, disable_numparse=True, colalign=align) + "\n"
 
 
-def to_latex(table: pd.DataFrame) -> str:
-    styled = table.style.hide().format(escape="latex").format_index(escape="latex", axis=1)
-    text = styled.to_latex(column_format="l" + "r" * (table.shape[1] - 1), hrules=True)
+def to_latex(table: pd.DataFrame, caption: str | None = None) -> str:
+    """A bare `tabular`, or with a caption a float that shrinks to the page's width if need be."""
+    # After a row's end or a rule, LaTeX would take an opening bracket for an option.
+    styled = table.style.hide().format("{{{}}}", escape="latex", subset=table.columns[:1])
+    styled = styled.format(escape="latex", subset=table.columns[1:])
+    text = styled.format_index(escape="latex", axis=1).to_latex(
+        column_format="l" + "r" * (table.shape[1] - 1), hrules=True
+    )
+    if caption:
+        words = pd.DataFrame([[caption]]).style.hide().hide(axis=1).format(escape="latex")
+        text = (
+            f"\\begin{{table*}}\n\\centering\n\\caption{{{words.to_string().strip()}}}\n"
+            "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
+            f"{text.rstrip()}}}\n\\end{{table*}}\n"
+        )
     return text.replace("±", r"$\pm$")
+
+
+def spreadsheet_text(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula, unless a quote comes first."""
+    risky = isinstance(cell, str) and re.match(r"\s*[-+=@]", cell)
+    return f"'{cell}" if risky and not re.fullmatch(r"[-+]?[\d.]*", str(cell)) else cell
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """A table of text, with its numbers plain and each interval in a column of its own."""
+    columns = {}
+    for heading, cells in table.astype(str).items():
+        parts = cells.str.extract(r"^(-?\d[\d,]*\.?\d*)(?: ± ([\d.]+))?$")
+        columns[heading] = parts[0].str.replace(",", "").fillna(cells.replace("-", ""))
+        if parts[1].notna().any():
+            columns[f"{heading} ci95"] = parts[1]
+    safe = pd.DataFrame(columns).map(spreadsheet_text).rename(columns=spreadsheet_text)
+    return safe.to_csv(index=False, lineterminator="\n")

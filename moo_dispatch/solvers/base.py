@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
+State = dict[str, Any]  # JSON values, NumPy arrays and policies
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -23,6 +25,15 @@ class Checkpoint:
 
     members: Sequence[Member]
     progress: float | None = None  # the share of training done, where that isn't the budget's
+    state: State | None = None  # what it would need to go on from here; see `Problem.resume`
+
+
+class Bookmark(NamedTuple):
+    """Where an interrupted run had got to."""
+
+    state: State
+    episodes: int
+    drawn: int
 
 
 @dataclass
@@ -35,13 +46,25 @@ class Problem:
     front_size: int = 11
     validation_episodes: int = 64
     bases: Mapping[str, Checkpoint] = field(default_factory=dict)
+    bookmark: Bookmark | None = None
     episodes: int = field(default=0, init=False)
-    _drawn: int = field(default=0, init=False)
+    drawn: int = field(default=0, init=False)
+
+    def resume(self) -> State | None:
+        """The state of an interrupted run's last checkpoint, if there was such a run.
+
+        A solver whose checkpoints hold states calls this once it is set up. The counts of episodes
+        and instances then go on from that checkpoint too.
+        """
+        if self.bookmark is None:
+            return None
+        state, self.episodes, self.drawn = self.bookmark
+        return state
 
     def training(self, count: int) -> Instances:
         """Instances that this run has not met before."""
-        self._drawn += count
-        indices = range(self._drawn - count, self._drawn)
+        self.drawn += count
+        indices = range(self.drawn - count, self.drawn)
         return draw_instances(self.scenario, Stream.TRAINING, indices, self.seed)
 
     def validation(self, count: int | None = None) -> Instances:

@@ -44,14 +44,26 @@ class PamooEs:
         scale = np.full(scorer.knots.shape[1:], self.gate_scale)
         scale[0] = 1
 
-        def checkpoint() -> Checkpoint:
-            return Checkpoint([Member(scorer, w) for w in even_preferences(problem.front_size)])
+        def checkpoint(done: int) -> Checkpoint:
+            members = [Member(scorer, w) for w in even_preferences(problem.front_size)]
+            state = {
+                "done": done,
+                "scorer": scorer,
+                "velocity": velocity,
+                "scalariser": scalariser.state(),
+                "rng": rng.bit_generator.state,
+            }
+            return Checkpoint(members, state=state)
 
-        yield checkpoint()
         steps = (budget - problem.episodes) // (2 * self.pairs * self.groups)
         instance_rows = np.repeat(np.arange(self.groups), 2 * self.pairs)[:, None]
-        velocity = np.zeros_like(scorer.knots)
-        for step in range(steps):
+        velocity, done = np.zeros_like(scorer.knots), 0
+        if saved := problem.resume():
+            done, scorer, velocity = saved["done"], saved["scorer"], saved["velocity"]
+            rng.bit_generator.state = saved["rng"]
+            scalariser.restore(saved["scalariser"])
+        yield checkpoint(done)
+        for step in range(done, steps):
             preferences = stratified_preferences(self.groups, rng, self.ends)
             shares = knot_shares(preferences, self.knots)
             noise = scale * rng.standard_normal((self.groups, self.pairs, *scale.shape))
@@ -69,7 +81,7 @@ class PamooEs:
             velocity = self.momentum * velocity + (1 - self.momentum) * blend(credit, slopes)
             rate = self.learning_rate * (1 - step / steps)
             scorer = replace(scorer, knots=scorer.knots - rate * velocity)
-            yield checkpoint()
+            yield checkpoint(step + 1)
 
     def _start(self, shown: Demonstration) -> Scorer:
         """The sweep's rules as the linear weights, and gates that count for nothing yet."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from moo_dispatch.learning.imitation import imitate
 from moo_dispatch.learning.networks import Dispatcher
 from moo_dispatch.learning.ppo import Ppo
-from moo_dispatch.solvers.base import Problem
+from moo_dispatch.solvers.base import Problem, State
 from moo_dispatch.solvers.network_settings import NetworkSettings
 from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks
 from moo_dispatch.solvers.warm_start import demonstrate
@@ -40,12 +40,25 @@ class Trainer:
         problem, settings = self.problem, self.settings.ppo
         rows = np.repeat(np.arange(len(preferences)), settings.group)
         batch = problem.start(problem.training(len(preferences)).take(rows), problem.features)
-        rollout = self.ppo.collect(batch, preferences[rows])
-        results = batch.outcomes.objectives.reshape(len(preferences), -1, 2)
-        self.scalariser.record(preferences, results.mean(axis=1))
-        costs = self.scalariser.costs(preferences, results)
-        excess = standard_ranks(costs) if settings.ranked else costs - costs.mean(axis=1)[:, None]
-        self.ppo.update(rollout, -excess.ravel(), progress)
 
-    def snapshot(self) -> Dispatcher:
-        return deepcopy(self.network)
+        def advantages() -> NDArray[np.float64]:
+            results = batch.outcomes.objectives.reshape(len(preferences), -1, 2)
+            self.scalariser.record(preferences, results.mean(axis=1))
+            costs = self.scalariser.costs(preferences, results)
+            centred = costs - costs.mean(axis=1, keepdims=True)
+            return -standard_ranks(costs) if settings.ranked else -centred
+
+        self.ppo.iterate(batch, preferences[rows], advantages, progress)
+
+    def state(self) -> State:
+        """Under "network", it holds a copy that further training leaves alone."""
+        return {
+            "network": deepcopy(self.network),
+            "optimiser": self.ppo.state(),
+            "scalariser": self.scalariser.state(),
+        }
+
+    def restore(self, state: State) -> None:
+        self.network.load_state_dict(state["network"].state_dict())
+        self.ppo.restore(state["optimiser"])
+        self.scalariser.restore(state["scalariser"])

@@ -21,20 +21,34 @@ class OuterLoop(NetworkSettings):
         from moo_dispatch.learning.repeatable import repeatable
         from moo_dispatch.solvers.network_training import Trainer
 
-        rng, count, finished = np.random.default_rng(seed), problem.front_size, list[Member]()
+        def start(preference: float) -> Trainer:
+            with repeatable(rng):
+                trainer = Trainer(problem, self, conditioned=False)
+                trainer.warm_start(preference)
+            return trainer
+
+        def checkpoint(done: int) -> Checkpoint:
+            state = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
+            members = [Member(state["network"], preference), *finished]
+            return Checkpoint(members, state=state | {"finished": finished})
+
+        rng, count = np.random.default_rng(seed), problem.front_size
         for_starts = self.imitation.episodes * (1 if self.from_neighbour else count)
         groups = (budget - for_starts) // self.ppo.group
         size = max(1, min(self.ppo.groups, groups // count))
         shares = map(len, np.array_split(np.arange(groups // size), count))
-        for preference, iterations in zip(reversed(even_preferences(count)), shares, strict=True):
-            if not (finished and self.from_neighbour):
-                with repeatable(rng):
-                    trainer = Trainer(problem, self, conditioned=False)
-                    trainer.warm_start(preference)
-                yield Checkpoint([Member(trainer.snapshot(), preference), *finished])
-            for iteration in range(iterations):
+        plan = list(zip(reversed(even_preferences(count)), shares, strict=True))
+        trainer, finished, done = start(plan[0][0]), list[Member](), 0
+        if saved := problem.resume():
+            trainer.restore(saved)
+            finished = [Member(*member) for member in saved["finished"]]
+            done, rng.bit_generator.state = saved["done"], saved["rng"]
+        for turn, (preference, iterations) in enumerate(plan[len(finished) :]):
+            if turn and not self.from_neighbour:
+                trainer = start(preference)
+            yield (last := checkpoint(done))
+            for iteration in range(done, iterations):
                 with repeatable(rng):
                     trainer.iterate(np.full(size, preference), iteration / iterations)
-                yield Checkpoint([Member(trainer.snapshot(), preference), *finished])
-            finished.insert(0, Member(trainer.snapshot(), preference))
-        yield Checkpoint(finished)
+                yield (last := checkpoint(iteration + 1))
+            finished, done = list(last.members), 0

@@ -24,21 +24,25 @@ class Pamoo(NetworkSettings):
         from moo_dispatch.learning.repeatable import repeatable
         from moo_dispatch.solvers.network_training import Trainer
 
-        def checkpoint() -> Checkpoint:
-            network = trainer.snapshot()
-            return Checkpoint([Member(network, w) for w in even_preferences(problem.front_size)])
+        def checkpoint(done: int) -> Checkpoint:
+            state = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
+            members = [Member(state["network"], w) for w in even_preferences(problem.front_size)]
+            return Checkpoint(members, state=state)
 
-        rng, size = np.random.default_rng(seed), self.ppo.groups
+        rng, size, done = np.random.default_rng(seed), self.ppo.groups, 0
         with repeatable(rng):
             trainer = Trainer(problem, self, conditioned=True)
             trainer.warm_start()
-        yield checkpoint()
         iterations = (budget - problem.episodes) // (size * self.ppo.group)
-        for iteration in range(iterations):
+        if saved := problem.resume():
+            trainer.restore(saved)
+            done, rng.bit_generator.state = saved["done"], saved["rng"]
+        yield checkpoint(done)
+        for iteration in range(done, iterations):
             if self.training_preferences:
                 preferences = rng.choice(even_preferences(self.training_preferences), size)
             else:
                 preferences = stratified_preferences(size, rng, self.ends)
             with repeatable(rng):
                 trainer.iterate(preferences, iteration / iterations)
-            yield checkpoint()
+            yield checkpoint(iteration + 1)

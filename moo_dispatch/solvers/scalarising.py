@@ -27,6 +27,12 @@ class Scalariser:
             self._sums[knot] = MEMORY * self._sums[knot] + point
             self._counts[knot] = MEMORY * self._counts[knot] + 1
 
+    def state(self) -> list[Array]:
+        return [self._sums.copy(), self._counts.copy()]
+
+    def restore(self, state: list[Array]) -> None:
+        self._sums, self._counts = (array.copy() for array in state)
+
     def costs(self, preferences: Array, objectives: Array) -> Array:
         """Eq. 5.3, or the weighted sum, of `objectives` (groups, episodes, 2)."""
         met = self._counts > 0

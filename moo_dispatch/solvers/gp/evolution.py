@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import moocore
 import numpy as np
@@ -11,8 +11,8 @@ from pymoo.core.problem import Problem as PymooProblem
 from pymoo.core.termination import NoTermination
 
 from moo_dispatch.policies.base import Member
-from moo_dispatch.solvers.base import Checkpoint, Problem
-from moo_dispatch.solvers.gp.operators import Breeding, pymoo_operators
+from moo_dispatch.solvers.base import Checkpoint, Problem, State
+from moo_dispatch.solvers.gp.operators import Breeding, column, pymoo_operators
 from moo_dispatch.solvers.gp.trees import Genome, Grammar, seeded_deap
 from moo_dispatch.solvers.warm_start import demonstrate
 
@@ -40,6 +40,28 @@ def _finalists(population: Population, most: int) -> list[Member]:
     return [Member(expression) for expression in distinct.values()][:most]
 
 
+def _population_state(algorithm: Any) -> State:
+    return {
+        "trees": [genome.spelling for genome in _genomes(algorithm.pop)],
+        "objectives": algorithm.pop.get("F"),
+        "standings": [
+            {name: each.data[name] for name in ("rank", "crowding") if name in each.data}
+            for each in algorithm.pop
+        ],
+        "selection_rng": algorithm.random_state.bit_generator.state,
+    }
+
+
+def _restore_population(algorithm: Any, grammar: Grammar, saved: State) -> None:
+    trees = column([grammar.spelt(tree) for tree in saved["trees"]])
+    population = Population.new(X=trees, F=saved["objectives"])
+    algorithm.ask()  # pymoo sets itself up on its first generation
+    algorithm.tell(infills=population)
+    for each, standing in zip(population, saved["standings"], strict=True):
+        each.data = standing
+    algorithm.pop, algorithm.random_state.bit_generator.state = population, saved["selection_rng"]
+
+
 def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
     rng, shown = np.random.default_rng(seed), demonstrate(problem, problem.front_size)
     spreads = dict(zip(problem.features, shown.spread.tolist(), strict=True))
@@ -48,7 +70,6 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
     first = [grammar.linear(dict(zip(problem.features, rule, strict=True))) for rule in rules]
     with seeded_deap(rng):
         first += [grammar.random() for _ in range(settings.population - len(first))]
-    yield Checkpoint([Member(genome.expression) for genome in first[: problem.front_size]])
 
     breeding = Breeding(
         grammar, (settings.crossover_chance, settings.mutation_chance), settings.attempts
@@ -56,7 +77,20 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
     algorithm = settings.algorithm(pymoo_operators(first, breeding))
     algorithm.setup(PymooProblem(n_var=1, n_obj=2), termination=NoTermination(), seed=seed)
     for_training = budget - problem.selection_episodes(settings.finalists)
-    for generation in islice(count(1), settings.generations):
+
+    def checkpoint(done: int) -> Checkpoint:
+        state = _population_state(algorithm) | {"done": done, "rng": rng.bit_generator.state}
+        progress = done / settings.generations if settings.generations else None
+        return Checkpoint(_finalists(algorithm.pop, settings.finalists), progress, state)
+
+    done = 0
+    if saved := problem.resume():
+        _restore_population(algorithm, grammar, saved)
+        done, rng.bit_generator.state = saved["done"], saved["rng"]
+        yield checkpoint(done)
+    else:
+        yield Checkpoint([Member(genome.expression) for genome in first[: problem.front_size]])
+    for generation in islice(count(1), done, settings.generations):
         # Late improvements are small, and take more instances to tell from luck.
         ramp = (settings.last_instances - settings.first_instances) * problem.episodes / budget
         instances = settings.first_instances + round(ramp)
@@ -67,5 +101,4 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
         parents = algorithm.pop if algorithm.is_initialized else Population()
         _score(problem, Population.merge(parents, children), instances)
         algorithm.tell(infills=children)
-        progress = generation / settings.generations if settings.generations else None
-        yield Checkpoint(_finalists(algorithm.pop, settings.finalists), progress)
+        yield checkpoint(generation)

@@ -10,6 +10,8 @@ from deap import gp
 
 from moo_dispatch.policies.expression import OPERATORS, Expression, Token
 
+Word = str | float | list[float]
+
 
 @contextmanager
 def seeded_deap(rng: np.random.Generator) -> Iterator[None]:
@@ -44,6 +46,14 @@ class Genome:
         return gp.PrimitiveTree(self.nodes)
 
     @cached_property
+    def spelling(self) -> list[Word]:
+        """The nodes as JSON. DEAP tells its own random constants from others, so this does too."""
+        return [
+            node.name if node.arity else node.value if type(node) is gp.Terminal else [node.value]
+            for node in self.nodes
+        ]
+
+    @cached_property
     def expression(self) -> Expression:
         leaves = self.grammar.leaves
         tokens: list[Token] = []
@@ -72,6 +82,16 @@ class Grammar:
         while not self._fits(tree := gp.PrimitiveTree(gp.genHalfAndHalf(self.primitives, 1, 3))):
             pass
         return Genome(tree, self)
+
+    def spelt(self, spelling: Sequence[Word]) -> Genome:
+        def node(word: Word) -> gp.Primitive | gp.Terminal:
+            if not isinstance(word, list):
+                return self.primitives.mapping[word] if isinstance(word, str) else _constant(word)
+            constant = object.__new__(self.primitives.mapping["constant"])  # without a new draw
+            (constant.value,) = word
+            return constant
+
+        return Genome(list(map(node, spelling)), self)
 
     def linear(self, weights: Mapping[str, float]) -> Genome:
         """A weighted sum of features, scaled so that its largest weight is 1."""

@@ -1,0 +1,31 @@
+"""Writing files so that a reader never meets half of one."""
+
+import os
+import tempfile
+from pathlib import Path
+from uuid import uuid4
+
+from moo_dispatch.errors import InputError, one_line
+
+
+def make_writable_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"can't write to {folder}: {one_line(error)}") from error
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace `path` in one step. If that fails, it stays as it was."""
+    draft = path.with_name(f".draft-{uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"can't write to {path}: {one_line(error)}") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,37 @@
+"""Scores that are sums of features, and of products of two: `pamoo-es`'s form, for torch."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+GATE_SCALE = 0.5  # products spread more widely than single features
+PACE = 10.0  # Adam moves every weight alike, and these have further to go than a deep layer's
+COUPLING = 0.15  # what each knot counts for at any preference, so that they learn from each other
+
+
+def gate_columns(gates: Sequence[str], features: Sequence[str]) -> list[int]:
+    return [features.index(name) for name in gates if name in features]
+
+
+def quadratic(inputs: Tensor, weights: Tensor, gates: list[int]) -> Tensor:
+    """Scores (batch, cranes), for `weights` of shape (batch, features, 1 + gates)."""
+    sums = inputs @ weights
+    return sums[..., 0] + GATE_SCALE * (sums[..., 1:] * inputs[..., gates]).sum(dim=-1)
+
+
+class Products(nn.Module):
+    """A path round a network. Small ReLU layers are slow to learn products, which matter here."""
+
+    def __init__(self, features: Sequence[str], gates: Sequence[str], conditioned: bool) -> None:
+        super().__init__()
+        self.gates = gate_columns(gates, features)
+        self.knots = nn.Parameter(
+            torch.zeros(3 if conditioned else 1, len(features), 1 + len(self.gates))
+        )
+
+    def forward(self, inputs: Tensor, preference: Tensor) -> Tensor:
+        knots = torch.arange(len(self.knots), device=inputs.device)
+        nearness = (1 - (preference[:, None] * knots[-1] - knots).abs()).clamp(min=0)
+        shares = PACE * ((1 - COUPLING) * nearness + COUPLING)
+        return quadratic(inputs, torch.tensordot(shares, self.knots, dims=1), self.gates)
