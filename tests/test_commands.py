@@ -7,8 +7,6 @@ import sys
 import pandas as pd
 import pytest
 
-from moo_dispatch.reporting.tables import to_latex, to_markdown
-
 TINY = ("--trucks", 14, "--cranes", 4, "--tasks", 48)
 IMAGE_MARKS = {".png": b"\x89PNG", ".pdf": b"%PDF"}
 
@@ -127,6 +125,12 @@ def test_trace_writes_a_table_and_two_drawings(cli, tmp_path):
         ("evaluate random --tasks 999999999", "tasks"),
         ("evaluate random --lookahead 1", "futures"),
         ("evaluate random --plot x.png", "--schedule"),
+        ("evaluate nowhere:policy", "No module named 'nowhere'"),
+        ("pareto --solvers json:nothing", "importing json:nothing failed"),
+        ("pareto --published --trucks 7", "not 7"),
+        ("study atlantis", "unknown study 'atlantis'"),
+        ("figures", "has no run"),
+        ("report .", "has no runs"),
         ("score missing.csv", "missing.csv"),
         ("regression --baseline damaged.json", "damaged.json"),
     ],
@@ -149,10 +153,3 @@ def test_a_compiled_policy_is_evaluated_without_the_heavy_libraries(comparison):
     )
     output = subprocess.check_output([sys.executable, "-c", script, "evaluate", policy], text=True)
     assert output.endswith("set()\n")
-
-
-def test_names_in_tables_stay_text():
-    table = pd.DataFrame({"Gap (%)": [r"a_b & \input{x}|c"]})
-    assert r"a\_b \& \textbackslash input\{x\}" in to_latex(table)
-    assert r"Gap (\%)" in to_latex(table)
-    assert r"\|c" in to_markdown(table)

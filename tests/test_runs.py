@@ -112,7 +112,7 @@ def test_a_damaged_or_newer_run_is_named_and_left_in_place(damage, tmp_path):
 
 def test_overspending_fails_that_run_and_keeps_the_others(tmp_path):
     bad, good = job_for("rule-sweep", solver=Spendthrift()), job_for("pamoo-es")
-    with pytest.raises(RuntimeError, match="spent 11 episodes"):
+    with pytest.raises(InputError, match="spent 11 episodes"):
         list(run_jobs([bad, good], RunStore(tmp_path), 1))
     assert [path.name for path in tmp_path.iterdir()] == [good.key]
 

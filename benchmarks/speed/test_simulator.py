@@ -6,6 +6,8 @@ pytest benchmarks/speed
 import subprocess
 import sys
 
+import gymnasium as gym
+import numpy as np
 import pytest
 
 from moo_dispatch.policies.playing import play
@@ -69,3 +71,25 @@ def test_command(benchmark, name):
         rounds=1,
     )
     assert f'"episodes": {COMMAND_EPISODES}'.encode() in output
+
+
+@pytest.mark.parametrize("count", [1, 256])
+@pytest.mark.parametrize("features", FEATURE_SETS)
+def test_environment(benchmark, features, count):
+    """Beside the tree that reads the same feature set. Resets count, choosing actions doesn't."""
+    name = "moo_dispatch:TruckDispatch-v0"
+    env = (
+        gym.make_vec(name, count, features=features)
+        if count > 1
+        else gym.make(name, features=features)
+    )
+    scenario = SCENARIOS["pareto"]
+    actions = np.random.default_rng(0).integers(scenario.cranes, size=(scenario.tasks, count))
+
+    def run():
+        env.reset(seed=0)
+        for action in actions.squeeze():
+            _, _, ended, _, _ = env.step(action)
+        return ended
+
+    assert np.all(measure(benchmark, f"30-node tree, {features}", f"env x{count}", count, run, 5))

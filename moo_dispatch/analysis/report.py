@@ -9,7 +9,7 @@ from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
 from moo_dispatch.analysis.lookahead import lookahead_follow_ups, lookahead_table
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.reporting.folder import write_comparison
+from moo_dispatch.reporting.comparison import Comparison
 from moo_dispatch.reporting.tables import to_markdown
 
 SOLVERS = ("rule-sweep", *GPS, "pamoo", "pamoo-es")
@@ -19,7 +19,8 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) 
     """`jobs` are finished. Look-ahead uses the largest fleet's first seed, and its better GP."""
     store = RunStore(folder / "runs")
     runs = [store.get(job.key) for job in jobs]
-    comparison, test_episodes = write_comparison(runs, folder), jobs[0].sizes.test_episodes
+    comparison, test_episodes = Comparison(runs), jobs[0].sizes.test_episodes
+    comparison.write(folder)
     calibration_episodes, lookahead_episodes = test_episodes // 4, max(2, test_episodes // 8)
     trucks, seed = max(run.trucks for run in runs), jobs[0].seed
     first = {job.name: job for job in jobs if (job.scenario.trucks, job.seed) == (trucks, seed)}
@@ -39,7 +40,7 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) 
     looked.to_csv(folder / "lookahead.csv", index=False)
     calibrated.to_csv(folder / "calibration.csv", index=False)
     sections = {
-        f"Solvers, on {test_episodes} test instances": comparison,
+        f"Solvers, on {test_episodes} test instances": repr(comparison),
         "Leads": to_markdown(leads_table(runs)),
         "Fronts, as means over seeds": to_markdown(shapes_table(runs)),
         f"Calibration, on {calibration_episodes} validation and test instances": to_markdown(

@@ -59,6 +59,9 @@ def pareto(
     seed: Seed = 0,
     features: Literal["extended", "thesis"] = "extended",
     repeats: Repeats = 1,
+    budget: Annotated[int | None, Parameter(validator=Number(gte=1))] = None,
+    published: bool = False,
+    reuse_older: ReuseOlder = False,
     workers: Workers = None,
     out: Path | None = None,
 ) -> None:
@@ -72,34 +75,47 @@ def pareto(
         Fleet size, or several: 80,100,120.
     profile
         How long to train. On two cores, quick takes under a minute and standard about five; paper
-        gives the solvers two to ten times standard's episodes.
+        gives the solvers up to three times standard's episodes.
     solvers
         Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
-        (together the default), pamoo-es-calibrated and pamoo-thesis, with commas between.
+        (together the default), pamoo-es-calibrated, pamoo-thesis, gp-nsga2-thesis and
+        gp-moead-thesis, with commas between. Add your own solver or policy as module:object, or a
+        rule, or a policy file.
     seed
         Training seed. The test instances are the same for every seed.
     features
         What policies may read: the thesis's ten columns, or those and our estimates.
     repeats
         Train with this many consecutive seeds, and show means with intervals.
+    budget
+        Episodes for every solver alike, in place of the profile's.
+    published
+        Put the published runs in the comparison, and train only what --solvers names.
     out
         Folder for tables, figures and runs; results/local/pareto-TRUCKS-PROFILE by default.
     """
-    from moo_dispatch.experiments.jobs import plan_comparison
+    from moo_dispatch.experiments.comparisons import Request
+    from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.files import make_writable_folder
 
-    fleets = comma_list("--trucks", trucks, int)
-    names = DEFAULT_SOLVERS if solvers is None else comma_list("--solvers", solvers, str.lower)
-    jobs = plan_comparison(names, profile, fleets, range(seed, seed + repeats), features)
+    fleets, seeds = comma_list("--trucks", trucks, int), range(seed, seed + repeats)
+    default = () if published else DEFAULT_SOLVERS
+    names = default if solvers is None else comma_list("--solvers", solvers, str)
+    request = Request.of(names, profile, fleets, seeds, features, budget, published)
     out = out or Path("results", "local", f"pareto-{'-'.join(map(str, fleets))}-{profile}")
     make_writable_folder(out)
-    runs = run_showing_progress(jobs, RunStore(out / "runs"), workers)
+    store = RunStore(out / "runs")
+    if reuse_older:
+        request = request._replace(jobs=[adopt_older(job, store) for job in request.jobs])
+    run_showing_progress(request.jobs, store, workers)
 
-    from moo_dispatch.reporting.folder import write_comparison
+    from moo_dispatch.reporting.comparison import Comparison
 
-    print(write_comparison(runs, out), end="")
+    comparison = Comparison(request.record(out))
+    comparison.write(out)
+    print(comparison, end="")
     note(f"Tables, figures and policies are in {out}")
 
 
@@ -131,7 +147,7 @@ def head_to_head(
         Folder for the report, its tables and the runs.
     """
     from moo_dispatch.analysis.report import SOLVERS, write_report
-    from moo_dispatch.experiments.jobs import plan_comparison
+    from moo_dispatch.experiments.comparisons import plan_comparison
     from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.experiments.workers import available_cores

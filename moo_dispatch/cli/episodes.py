@@ -20,7 +20,8 @@ PolicyName = Annotated[
     str,
     Parameter(
         help="A shipped policy, named after its solver (pamoo-es, pamoo, gp-nsga2, ...); a saved "
-        "policy's file; or a rule: random, dedicated, round-robin, shortest-queue, "
+        "policy's file; your own, as module:object; "
+        "or a rule: random, dedicated, round-robin, shortest-queue, "
         "most-remaining, shortest-distance, most-urgent or supply-demand."
     ),
 ]
@@ -69,7 +70,8 @@ class Setup:
         return Stream[self.split.upper()]
 
     def resolve(self, name: str) -> tuple["Policy | LookAhead", "Scenario", "Preference"]:
-        from moo_dispatch.experiments.evaluation import find_policy, with_lookahead
+        from moo_dispatch.experiments.evaluation import with_lookahead
+        from moo_dispatch.experiments.naming import find_policy
         from moo_dispatch.policies.playing import DEFAULT_PREFERENCE
         from moo_dispatch.policies.portfolio import settle
         from moo_dispatch.policies.schedule import Schedule, checked_preference
@@ -123,7 +125,7 @@ def evaluate(
     player, scenario, preference = setup.resolve(policy)
     sample = evaluation.Sample(scenario, episodes, setup.seed, setup.stream)
     if plot:
-        from moo_dispatch.reporting.folder import write_response
+        from moo_dispatch.reporting.episode_files import write_response
 
         write_response(player, sample, preference, plot)
     least = evaluation.bounds(sample)._asdict() if bounds else {}
@@ -174,7 +176,7 @@ def trace(
         Folder for trace.csv, gantt.png and terminal.png.
     """
     from moo_dispatch.experiments.evaluation import Sample
-    from moo_dispatch.reporting.folder import write_trace
+    from moo_dispatch.reporting.episode_files import write_trace
 
     player, scenario, preference = setup.resolve(policy)
     write_trace(player, Sample(scenario, 1, setup.seed, setup.stream), preference, out)

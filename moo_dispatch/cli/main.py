@@ -10,6 +10,7 @@ from moo_dispatch.cli.compare import head_to_head, pareto
 from moo_dispatch.cli.episodes import evaluate, trace
 from moo_dispatch.cli.fidelity import check_model, fit_model
 from moo_dispatch.cli.regression import regression
+from moo_dispatch.cli.report import report
 from moo_dispatch.cli.score import score
 from moo_dispatch.cli.studies import figures, ship, study
 from moo_dispatch.errors import InputError
@@ -27,6 +28,7 @@ _COMMANDS: list[Callable[..., None]] = [
     trace,
     study,
     figures,
+    report,
     head_to_head,
     regression,
     check_model,

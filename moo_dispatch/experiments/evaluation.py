@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -12,13 +11,10 @@ from pydantic import ValidationError
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.box import fixed_box
-from moo_dispatch.experiments.policy_files import load_policy
-from moo_dispatch.experiments.published import shipped, shipped_policy
 from moo_dispatch.policies.base import CompiledPolicy, Policy
 from moo_dispatch.policies.lookahead import MAX_LOOKAHEAD_TASKS, Effort, LookAhead
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference, play, steps
 from moo_dispatch.policies.portfolio import settle
-from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator.episodes import Outcomes
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
@@ -27,18 +23,9 @@ from moo_dispatch.terminal.seeds import Stream
 MAX_EPISODES = 1_000_000
 # Batches depend on the scenario alone, never on the workers, so neither do the results.
 _TASKS_PER_COMPILED_BATCH, _TASKS_PER_STEPPED_BATCH = 25_000, 90_000
-
-
-def find_policy(name: str) -> Policy:
-    """A rule or a shipped policy by its name, or a saved policy by its path."""
-    if name in RULES:
-        return RULES[name]
-    if name in shipped():
-        return shipped_policy(name)
-    if not Path(name).suffix and not Path(name).exists():
-        names = ", ".join([*RULES, *shipped()])
-        raise InputError(f"unknown policy {name!r}; give a policy file or one of {names}")
-    return load_policy(name)
+_THREAD_SAFE = tuple(
+    f"moo_dispatch.{name}" for name in ("learning", "policies.lookahead", "policies.scorer")
+)
 
 
 def with_lookahead(policy: Policy, scenario: Scenario, futures: int) -> LookAhead:
@@ -68,6 +55,8 @@ class Sample:
     def __post_init__(self) -> None:
         if not 1 <= self.episodes <= MAX_EPISODES:
             raise InputError(f"episodes must be from 1 to {MAX_EPISODES}, not {self.episodes}")
+        if self.seed < 0:
+            raise InputError(f"a seed can't be negative, as {self.seed} is")
 
     def batches(self, tasks_each: int) -> list[range]:
         size = min(max(1, tasks_each // self.scenario.tasks), 128)
@@ -109,6 +98,8 @@ def evaluate(
                 return batch.outcomes
         return batch.outcomes
 
+    if not compiled and not type(policy).__module__.startswith(_THREAD_SAFE):
+        workers = 1  # users' policies may keep state from one decision to the next
     # Threads will do: the compiled loop and torch both let go of the interpreter's lock.
     pool, results = ThreadPoolExecutor(workers), []
     try:

@@ -3,19 +3,20 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from functools import cached_property
 from importlib.metadata import version
-from itertools import product
 from typing import Any
+from uuid import uuid4
 
 from moo_dispatch.errors import look_up
-from moo_dispatch.experiments.profiles import PROFILES, Profile, Sizes
+from moo_dispatch.experiments.profiles import Profile, Sizes
+from moo_dispatch.policies.own import name_of
 from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.solvers.base import Solver
+from moo_dispatch.solvers.own import Own
 from moo_dispatch.sources import source_digest
-from moo_dispatch.terminal.model import MODEL_VERSION, SCENARIOS
+from moo_dispatch.terminal.model import MODEL_VERSION
 from moo_dispatch.terminal.scenario import Scenario
 
 _LIBRARIES = ("moo-dispatch", "numpy", "numba", "scipy", "torch", "pymoo", "deap", "moocore")
@@ -28,6 +29,11 @@ _DECISIVE_CODE = (
     "solvers",
     "experiments",
 )
+
+
+def _settings(solver: Any) -> Any:
+    fields = asdict(solver) if is_dataclass(solver) else {}  # type: ignore[arg-type]
+    return json.loads(json.dumps(fields, default=name_of, skipkeys=True))
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,13 @@ class Job:
 
     @cached_property
     def description(self) -> dict[str, Any]:
-        kind = type(self.solver)
+        own = isinstance(self.solver, Own)
+        solver: Any = self.solver.target if isinstance(self.solver, Own) else self.solver
+        kind = type(solver)
         return {
             "solver": self.name,
             "class": f"{kind.__module__}.{kind.__qualname__}",
-            "settings": asdict(self.solver),  # type: ignore[call-overload]
+            "settings": _settings(solver),
             "budget": self.budget,
             "scenario": asdict(self.scenario),
             "features": self.features,
@@ -58,7 +66,8 @@ class Job:
             "read_at": list(self.read_at),
             "builds_on": [base.key for base in self.bases],
             "model_version": MODEL_VERSION,
-            "source": source_digest(*_DECISIVE_CODE),
+            # Nothing tells what users' code and data depend on, so their runs are always new.
+            "source": uuid4().hex if own else source_digest(*_DECISIVE_CODE),
             "libraries": {library: version(library) for library in _LIBRARIES},
         }
 
@@ -73,7 +82,7 @@ class Job:
 
     @property
     def prefix(self) -> str:
-        name = re.sub(r"[^\w.-]", "_", self.name)
+        name = re.sub(r"[^\w.-]", "_", self.name).lstrip(".")[-80:]
         return f"{name}-trucks{self.scenario.trucks}-seed{self.seed}-"
 
     @cached_property
@@ -97,18 +106,3 @@ def plan_job(name: str, profile: Profile, scenario: Scenario, features: str, see
         profile.sizes,
         bases,
     )
-
-
-def plan_comparison(
-    solvers: Iterable[str],
-    profile: str,
-    fleets: Iterable[int],
-    seeds: Iterable[int],
-    features: str = "extended",
-) -> list[Job]:
-    """Every solver with every fleet and seed, on the scenario of the thesis's chapter 5."""
-    chosen = look_up("profile", profile, PROFILES)
-    return [
-        plan_job(name, chosen, SCENARIOS["pareto"].resized(trucks), features, seed)
-        for trucks, name, seed in product(dict.fromkeys(fleets), dict.fromkeys(solvers), seeds)
-    ]

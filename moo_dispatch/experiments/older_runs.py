@@ -8,8 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.solvers.own import Own
 
-_PLAIN = ("class", "budget", "features", "builds_on", "read_at", "model_version")
+_PLAIN = ("solver", "class", "budget", "features", "builds_on", "read_at", "model_version")
 
 
 def _same_settings(job: Job, stored: dict[str, Any]) -> bool:
@@ -19,7 +20,10 @@ def _same_settings(job: Job, stored: dict[str, Any]) -> bool:
     try:
         return all(stored[name] == wanted[name] for name in _PLAIN) and all(
             stored[name] == wanted[name]
-            or TypeAdapter(type(value)).validate_python(stored[name]) == value
+            or (
+                not isinstance(value, Own)
+                and TypeAdapter(type(value)).validate_python(stored[name]) == value
+            )
             for name, value in nested.items()
         )
     except ValidationError:
@@ -27,10 +31,10 @@ def _same_settings(job: Job, stored: dict[str, Any]) -> bool:
 
 
 def adopt_older(job: Job, store: RunStore) -> Job:
-    """`job`, standing for such a run if the store has one, and none of its own."""
+    """`job`, standing for such a run if the store has one, and none of its own: the newest."""
     job = replace(job, bases=tuple(adopt_older(base, store) for base in job.bases))
     if not (store.folder / job.key).exists():
-        for key in store.keys(job.prefix):
+        for key in reversed(store.keys(job.prefix)):
             if _same_settings(job, store.get(key).job):
                 return replace(job, stored_as=key)
     return job

@@ -37,7 +37,16 @@ class Header(BaseModel):
     architecture: dict[str, int | bool | tuple[str, ...]] = {}
 
 
+def can_save(policy: Policy) -> bool:
+    """Networks are known by their module, so that asking doesn't load torch."""
+    kind = type(policy)
+    return kind in (Expression, Scorer) or kind.__module__.startswith("moo_dispatch.learning.")
+
+
 def take_apart(policy: Policy) -> tuple[Header, Arrays]:
+    if not can_save(policy):
+        raise InputError(f"a policy of type {type(policy).__name__} can't be saved")
+
     def header(**fields: Any) -> Header:
         versions = {"format_version": FORMAT_VERSION, "model_version": MODEL_VERSION}
         return Header(
@@ -48,19 +57,16 @@ def take_apart(policy: Policy) -> tuple[Header, Arrays]:
         return header(kind="expression", formula=str(policy), tokens=policy.tokens), {}
     if isinstance(policy, Scorer):
         return header(kind="scorer"), {name: getattr(policy, name) for name in _SCORER_ARRAYS}
-    from moo_dispatch.learning.networks import Dispatcher
-
-    if not isinstance(policy, Dispatcher):
-        raise InputError(f"a policy of type {type(policy).__name__} can't be saved")
-    weights = {name: tensor.numpy() for name, tensor in policy.state_dict().items()}
-    return header(kind="network", architecture=asdict(policy.architecture)), weights
+    network: Any = policy
+    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    return header(kind="network", architecture=asdict(network.architecture)), weights
 
 
-def save_policy(policy: Policy, stem: Path) -> Path:
+def save_policy(policy: Policy, stem: Path | str) -> Path:
     """Write `stem` plus the suffix that suits the policy, and return that path."""
     header, arrays = take_apart(policy)
     text = header.model_dump_json(exclude_unset=True)
-    path = stem.with_name(stem.name + (".safetensors" if arrays else ".json"))
+    path = Path(f"{stem}{'.safetensors' if arrays else '.json'}")
     if arrays:
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         write_whole(path, safetensors.numpy.save(contiguous, {METADATA_KEY: text}))

@@ -41,4 +41,4 @@ def shipped_policy(name: str) -> Policy:
 
 
 def published_runs() -> list[Run]:
-    return [STORE.get(key) for key in STORE.keys()]  # noqa: SIM118
+    return [STORE.get(key) for key in sorted(STORE.keys())]

@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt
 
 from moo_dispatch.errors import InputError, look_up, one_line
-from moo_dispatch.experiments.jobs import Job, plan_comparison
+from moo_dispatch.experiments.comparisons import plan_comparison
+from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.published import STORE, shipped
 from moo_dispatch.experiments.store import Run
 from moo_dispatch.metrics.indicators import hypervolume

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from multiprocessing.queues import SimpleQueue
+from typing import Any
 
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.scoring import run_job
@@ -10,10 +10,10 @@ from moo_dispatch.experiments.store import Run, RunStore
 from moo_dispatch.experiments.workers import CONTEXT, worker_pool
 from moo_dispatch.files import make_writable_folder
 
-_to_parent: list["SimpleQueue[tuple[str, float]]"] = []
+_to_parent: list[Any] = []
 
 
-def _connect(queue: "SimpleQueue[tuple[str, float]]") -> None:
+def _connect(queue: Any) -> None:
     _to_parent.append(queue)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from moo_dispatch.experiments.box import fixed_box
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import Point, Run, RunStore, Stage
-from moo_dispatch.experiments.training import Moment, train
+from moo_dispatch.experiments.training import Moment, check_budget, train
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.metrics.selection import best_subset
@@ -46,8 +46,7 @@ def run_job(
     started = time.process_time()
     members = cut_front(problem, last.members, box)
     last = Moment(1.0, members, problem.episodes, last.seconds + time.process_time() - started)
-    if problem.episodes > job.budget:
-        raise RuntimeError(f"{job.name} spent {problem.episodes} episodes, of {job.budget} allowed")
+    check_budget(job, problem)
 
     test = draw_instances(job.scenario, Stream.TEST, range(sizes.test_episodes))
     objectives = play_members(members, test).objectives

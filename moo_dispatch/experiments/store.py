@@ -9,10 +9,10 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat
 
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.experiments.policy_files import load_policy, save_policy
+from moo_dispatch.experiments.policy_files import can_save, load_policy, save_policy
 from moo_dispatch.files import make_writable_folder, write_whole
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
@@ -25,7 +25,7 @@ _RECORD = "run.json"
 class Point(BaseModel):
     """One member of a front, with its objectives on each test instance."""
 
-    policy: str
+    policy: str  # its file, or nothing for Python code, which is never stored
     preference: float | None
     idle_min_per_qc: list[FiniteFloat]
     empty_m_per_task: list[FiniteFloat]
@@ -52,6 +52,11 @@ class Run(BaseModel):
     seconds: float
     curve: list[Stage]
     points: list[Point]
+    shown_as: str | None = Field(default=None, exclude=True)
+
+    @property
+    def label(self) -> str:
+        return self.shown_as or self.solver
 
     @property
     def solver(self) -> str:
@@ -80,14 +85,24 @@ class Run(BaseModel):
     def front(self) -> Points:
         return np.asarray(self.objectives.mean(axis=1))
 
+    def on_first(self, instances: int) -> "Run":
+        """As if it had been scored on fewer test instances."""
+        names = ("idle_min_per_qc", "empty_m_per_task")
+        points = [
+            point.model_copy(update={name: getattr(point, name)[:instances] for name in names})
+            for point in self.points
+        ]
+        return self.model_copy(update={"points": points})
+
 
 @dataclass(frozen=True)
 class RunStore:
     folder: Path
 
     def keys(self, prefix: str = "") -> list[str]:
-        records = self.folder.glob(f"[!.]*/{_RECORD}")
-        return sorted(path.parent.name for path in records if path.parent.name.startswith(prefix))
+        """Oldest first."""
+        records = sorted(self.folder.glob(f"[!.]*/{_RECORD}"), key=lambda p: (p.stat().st_mtime, p))
+        return [path.parent.name for path in records if path.parent.name.startswith(prefix)]
 
     def checkpoint_path(self, key: str) -> Path:
         """Where the run's training is kept until it has finished."""
@@ -124,6 +139,8 @@ class RunStore:
         try:
             files: dict[int, str] = {}
             for point, policy in zip(run.points, policies, strict=True):
+                if not can_save(policy):
+                    continue
                 if id(policy) not in files:
                     files[id(policy)] = save_policy(policy, draft / f"policy-{len(files)}").name
                 point.policy = files[id(policy)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.checkpoint_files import read_checkpoint, write_checkpoint
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.policies.base import Member
@@ -21,6 +22,14 @@ class Moment(NamedTuple):
     members: Sequence[Member]
     episodes: int
     seconds: float
+
+
+def check_budget(job: Job, problem: Problem) -> None:
+    if problem.episodes > job.budget:
+        raise InputError(
+            f"{job.name} spent {problem.episodes:,} episodes, but its budget is {job.budget:,}; "
+            f"cutting more than {problem.front_size} policies down to a front counts too"
+        )
 
 
 def _restore(problem: Problem, path: Path) -> tuple[list[Moment], float]:
@@ -43,6 +52,7 @@ def train(job: Job, problem: Problem, path: Path, report: Callable[[float], None
     for checkpoint in job.solver.solve(problem, job.budget, job.seed):
         if last or not resumed:  # setting up again is the interruption's cost, not the solver's
             seconds += time.process_time() - clock
+        check_budget(job, problem)
         progress = checkpoint.progress or problem.episodes / max(job.budget, 1)
         share = max(share for share in CURVE_SHARES if share <= progress)
         last = Moment(share, checkpoint.members, problem.episodes, seconds)
@@ -55,6 +65,6 @@ def train(job: Job, problem: Problem, path: Path, report: Callable[[float], None
         report(progress)
         clock = time.process_time()
     if last is None:
-        raise RuntimeError(f"{job.name} yielded no checkpoint")
+        raise InputError(f"{job.name} yielded no checkpoint")
     result = Moment(1.0, last.members, problem.episodes, seconds + time.process_time() - clock)
     return [*(moment for moment in moments if moment.episodes < last.episodes), result]

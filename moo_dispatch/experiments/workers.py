@@ -1,16 +1,19 @@
 """Worker processes, each on one core."""
 
-import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
-# Forking after Numba or torch has started threads hangs the child.
-CONTEXT = multiprocessing.get_context("spawn")
+import loky
+
+# loky starts clean interpreters, where a fork after Numba or torch would hang. Unlike the standard
+# pool, it carries functions defined in a notebook or a script, and never reruns that script.
+CONTEXT = loky.backend.get_context("loky")
 _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -22,32 +25,19 @@ _ENVIRONMENT = {
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return int(loky.cpu_count())
 
 
-@contextmanager
-def _worker_environment() -> Iterator[None]:
-    """Libraries read these as they load, so a worker must inherit them."""
-    before = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
-    os.environ.update(_ENVIRONMENT)
-    try:
-        yield
-    finally:
-        for name in _ENVIRONMENT:
-            del os.environ[name]
-        os.environ.update(before)
+def _die_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
 
-def _die_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    if parent:
-        parent.join()
-        os._exit(1)
-
-
-def _start_worker(setup: Callable[..., None] | None, arguments: tuple[Any, ...]) -> None:
+def _start_worker(parent: int, setup: Callable[..., None] | None, *arguments: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers itself
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    if os.name == "posix":
+        threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     if setup:
         setup(*arguments)
 
@@ -55,14 +45,16 @@ def _start_worker(setup: Callable[..., None] | None, arguments: tuple[Any, ...])
 @contextmanager
 def worker_pool(
     workers: int, setup: Callable[..., None] | None = None, *arguments: Any
-) -> Iterator[ProcessPoolExecutor]:
+) -> Iterator[Executor]:
     """A pool whose workers are stopped at once on the way out, whatever they are doing."""
-    others = set(multiprocessing.active_children())
-    with _worker_environment():
-        pool = ProcessPoolExecutor(workers, CONTEXT, _start_worker, (setup, arguments))
-        try:
-            yield pool
-        finally:
-            for process in set(multiprocessing.active_children()) - others:
-                process.terminate()
-            pool.shutdown(cancel_futures=True)
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        context=CONTEXT,
+        initializer=_start_worker,
+        initargs=(os.getpid(), setup, *arguments),
+        env=_ENVIRONMENT,
+    )
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)

@@ -6,13 +6,18 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from moo_dispatch.policies.schedule import Schedule
+from moo_dispatch.reporting.replay import Cargo, at_time, crane_positions, replay
 from moo_dispatch.reporting.style import COLOURS, EMPTY_LABEL
+from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.terminal.layout import Layout
+from moo_dispatch.terminal.routes import Routes
 
 _KINDS = {"LOAD": COLOURS[0], "DISCHARGE": COLOURS[2], "idle": COLOURS[1]}
 
@@ -56,9 +61,7 @@ def plot_terminal(layout: Layout, trace: pd.DataFrame, tasks: NDArray[np.void], 
         ax.fill_between(x, y + 7 * side, y + 27 * side, color=colour, linewidth=0)
 
     firsts = tasks[np.unique(tasks["crane"], return_index=True)[1]]
-    roads = layout.cranes.road[firsts["crane"]]
-    bays_m = np.where(firsts["is_load"], firsts["dropoff_m"], firsts["pickup_m"])
-    x, y = (ends[roads, 0] + heading[roads] * bays_m[:, None]).T
+    x, y = crane_positions(Routes(layout), tasks).T
     colours = np.where(firsts["is_load"], _KINDS["LOAD"], _KINDS["DISCHARGE"])
     ax.scatter(x, y - 22, c=colours, marker="v", s=40)
     ax.scatter(*ends[layout.depot_road, 0], color="black", marker="s", label="depot", zorder=3)
@@ -74,6 +77,30 @@ def plot_terminal(layout: Layout, trace: pd.DataFrame, tasks: NDArray[np.void], 
     ax.legend(handles=handles, ncols=7, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
     ax.set(aspect="equal", xlabel="Along the quay (m)", ylabel="Inland (m)")
     ax.grid(visible=False)
+
+
+def picture(batch: Batch, layout: Layout) -> NDArray[np.uint8]:
+    """The batch's first episode as it stands, as RGB pixels."""
+    now_s = batch.totals[0, 2]
+    trucks, cranes, blocks = (at_time(t, now_s) for t in replay(batch, layout, Routes(layout)))
+    canvas = FigureCanvasAgg(Figure((10, 3.2), dpi=100))
+    ax = canvas.figure.add_axes((0, 0, 1, 0.88))
+    roads = np.array([(road.start, road.end) for road in (*layout.stops, *layout.links)], float)
+    ax.add_collection(LineCollection(list(roads), colors="0.85", zorder=0))
+    layers = [
+        ("block", blocks, "s", "0.9", "none"),
+        ("crane working", cranes[cranes[:, 2] > 0], "^", COLOURS[2], "none"),
+        ("crane idle", cranes[cranes[:, 2] < 0], "^", COLOURS[3], "none"),
+        ("truck empty", trucks[trucks[:, 2] == Cargo.EMPTY], ".", "white", COLOURS[0]),
+        ("truck loaded", trucks[trucks[:, 2] == Cargo.LOADED], ".", COLOURS[0], COLOURS[0]),
+    ]
+    for label, rows, marker, face, edge in layers:
+        ax.scatter(rows[:, 0], rows[:, 1], 70, face, marker=marker, edgecolors=edge, label=label)
+    ax.set_axis_off()
+    canvas.figure.legend(ncols=len(layers), loc="upper right", frameon=False)
+    canvas.figure.text(0.01, 0.92, f"{now_s / 60:.1f} min")
+    canvas.draw()  # type: ignore[no-untyped-call]
+    return np.array(canvas.buffer_rgba())[..., :3]  # type: ignore[no-untyped-call]
 
 
 def plot_response(

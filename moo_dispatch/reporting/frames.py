@@ -12,7 +12,7 @@ from moo_dispatch.metrics.intervals import half_width
 
 
 def _labels(run: Run) -> dict[str, object]:
-    return {"solver": run.solver, "trucks": run.trucks, "seed": run.seed}
+    return {"solver": run.label, "trucks": run.trucks, "seed": run.seed}
 
 
 def summary_frame(runs: Sequence[Run]) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def fronts_frame(runs: Sequence[Run], store_name: str = "runs") -> pd.DataFrame:
     return pd.DataFrame(
         {
             **_labels(run),
-            "policy": f"{store_name}/{run.key}/{point.policy}",
+            "policy": point.policy and f"{store_name}/{run.key}/{point.policy}",
             "preference": point.preference,
             "idle_min_per_qc": np.mean(point.idle_min_per_qc),
             "empty_m_per_task": np.mean(point.empty_m_per_task),

@@ -43,6 +43,7 @@ def solver_looks(frame: pd.DataFrame) -> Looks:
     """A look per label. A solver's second label, or its `-thesis` form, is hollow and dashed."""
     known, others, seen, looks = dict(_SOLVERS), cycle(_OTHERS), Counter[str](), {}
     for label, solver in dict(zip(labels_of(frame), frame["solver"], strict=True)).items():
+        solver = solver.partition(" (")[0]
         family = solver.removesuffix("-thesis")
         if family not in known:
             known[family] = next(others)

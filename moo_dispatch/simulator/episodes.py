@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.simulator import kernels
-from moo_dispatch.simulator.features import feature_bits, feature_rows
+from moo_dispatch.simulator.features import FEATURES, feature_bits, feature_rows
 from moo_dispatch.simulator.program import Program, pack
 from moo_dispatch.simulator.state import allocate
 from moo_dispatch.terminal.instances import Instances
@@ -61,7 +61,7 @@ def play_programs(
 
 @dataclass(frozen=True)
 class Observation:
-    """What a policy sees, for a batch of episodes. `observation["empty_m"]` is one feature."""
+    """What a policy sees, for a batch of episodes. A feature is `.empty_m` or `["empty_m"]`."""
 
     features: tuple[str, ...]
     values: NDArray[np.float64]  # (episodes, cranes, features); 0 where not allowed
@@ -72,6 +72,16 @@ class Observation:
         if feature not in self.features:
             raise InputError(f"the policy reads {feature!r}, which is not among its features")
         return self.values[..., self.features.index(feature)]
+
+    def __getattr__(self, name: str) -> NDArray[np.float64]:
+        if name not in FEATURES:
+            raise AttributeError(f"an observation has no field {name!r}")
+        return self[name]
+
+    @property
+    def idle_weight(self) -> NDArray[np.float64]:
+        """The preference as a column, which combines with a feature's (episodes, cranes)."""
+        return self.preference[:, None]
 
 
 def score_with(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from moo_dispatch.metrics.fronts import Points
 from moo_dispatch.policies.base import Member
+from moo_dispatch.policies.own import as_members
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.simulator.episodes import Batch, play_programs
 from moo_dispatch.simulator.program import Program
@@ -71,10 +72,10 @@ class Problem:
         indices = range(count or self.validation_episodes)
         return draw_instances(self.scenario, Stream.VALIDATION, indices)
 
-    def play(self, members: Sequence[Member], instances: Instances) -> Points:
-        """Each member's mean objectives."""
+    def play(self, members: Sequence[Any], instances: Instances) -> Points:
+        """The mean objectives of each member, or of each bare policy or function."""
         self.episodes += len(members) * instances.size
-        return play_members(members, instances).mean_objectives
+        return play_members(as_members(members, self.features), instances).mean_objectives
 
     def play_programs(
         self,

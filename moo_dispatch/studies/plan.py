@@ -52,11 +52,11 @@ def _adapt(job: Job, spec: RunSpec, budget: int | None) -> Job:
 
 def _jobs(study: Study, name: str, profile: ProfileName) -> Iterator[Job]:
     spec, scope = study.runs[name], study.scope(name, profile)
-    scenario = get_scenario(scope.scenario)
+    scenario, solver, chosen = get_scenario(scope.scenario), spec.solver or name, PROFILES[profile]
     for trucks in dict.fromkeys(scope.trucks or [scenario.trucks]):
         for seed in range(scope.seeds):
             fleet = scenario.resized(trucks)
-            job = plan_job(spec.solver or name, PROFILES[profile], fleet, scope.features, seed)
+            job = plan_job(solver, chosen, fleet, scope.features, seed)
             yield _adapt(job, spec, scope.budget)
 
 

@@ -7,7 +7,7 @@ from moo_dispatch.analysis.follow_ups import gather
 from moo_dispatch.analysis.lookahead import lookahead_table
 from moo_dispatch.metrics.fronts import Box, nondominated, on_front
 from moo_dispatch.metrics.indicators import hypervolume, sparsity
-from moo_dispatch.reporting.tables import with_interval
+from moo_dispatch.reporting.tables import MARK_NOTE, marked_gaps, with_interval
 from moo_dispatch.studies.files import Output, Row
 from moo_dispatch.studies.plan import Front, Plan
 
@@ -36,8 +36,8 @@ def indicators(plan: Plan, output: Output) -> Captioned:
         rows = [[front for front in fronts if front.run.trucks == trucks] for fronts in everything]
         rows = [fronts for fronts in rows if fronts]
         min_max = Box.min_max([front.points for fronts in rows for front in fronts])
-        best = max(np.mean(_volumes(fronts)) for fronts in rows)
-        for fronts in rows:
+        gaps = marked_gaps([_volumes(fronts) for fronts in rows])
+        for fronts, gap in zip(rows, gaps, strict=True):
             scaled, first = [min_max.normalise(front.points) for front in fronts], fronts[0]
             cells.append(
                 {
@@ -46,7 +46,7 @@ def indicators(plan: Plan, output: Output) -> Captioned:
                     "Features": first.run.job["features"],
                     "Seeds": str(len(fronts)),
                     "HV": with_interval(_volumes(fronts), ".3f"),
-                    "Gap (%)": f"{100 * (1 - np.mean(_volumes(fronts)) / best):z.1f}",
+                    "Gap (%)": gap,
                     "HV min-max": f"{np.mean(list(map(hypervolume, scaled))):.3f}",
                     "Sparsity x1e4": f"{1e4 * np.mean(list(map(sparsity, scaled))):.1f}",
                     "Points": f"{np.mean([len(nondominated(points)) for points in scaled]):.3g}",
@@ -56,10 +56,11 @@ def indicators(plan: Plan, output: Output) -> Captioned:
                 | _thesis_cells(first.row, trucks)
             )
     caption = (
-        f"Means over training seeds, with 95% intervals, on {first.run.objectives.shape[1]} test "
-        "instances. HV and its gap are in the fixed box; HV min-max and sparsity are scaled over "
-        "all the fronts of one fleet in this table."
+        f"On {first.run.objectives.shape[1]} test instances. HV and its gap are in the fixed box; "
+        "HV min-max and sparsity are scaled over all the fronts of one fleet in this table."
     )
+    if any(row["Seeds"] != "1" for row in cells):
+        caption += f" {MARK_NOTE}"
     return pd.DataFrame(cells).fillna("-").replace("nan", "-"), caption
 
 

@@ -19,19 +19,25 @@ class Road(NamedTuple):
     length_m: float
 
 
-def gap_table(stops: Sequence[Road], links: Sequence[Road]) -> NDArray[np.float64]:
-    """Metres from the start of each of `stops`, through its end, to the start of each other.
-
-    Trucks only stop on `stops`, so the table leaves out the `links` that join them.
-    """
+def road_graph(roads: Sequence[Road]) -> tuple[dict[Hashable, int], Any]:
+    """A number for each junction, and the lengths between them as a sparse matrix."""
     junctions: dict[Hashable, int] = {}
     shortest: dict[tuple[int, int], float] = {}
-    for road in (*stops, *links):
+    for road in roads:
         start = junctions.setdefault(road.start, len(junctions))
         end = junctions.setdefault(road.end, len(junctions))
         shortest[start, end] = min(road.length_m, shortest.get((start, end), np.inf))
     starts, ends = np.array(list(shortest)).T
     graph = csr_array((list(shortest.values()), (starts, ends)), shape=(len(junctions),) * 2)
+    return junctions, graph
+
+
+def gap_table(stops: Sequence[Road], links: Sequence[Road]) -> NDArray[np.float64]:
+    """Metres from the start of each of `stops`, through its end, to the start of each other.
+
+    Trucks only stop on `stops`, so the table leaves out the `links` that join them.
+    """
+    junctions, graph = road_graph([*stops, *links])
     from_ends = dijkstra(graph, indices=[junctions[road.end] for road in stops])
     between = from_ends[:, [junctions[road.start] for road in stops]]
     for source, target in np.argwhere(np.isinf(between))[:1]:

@@ -15,6 +15,9 @@ class Stream(IntEnum):
     FUTURES = 5  # what look-ahead imagines
 
 
+SPLITS = {each.name.lower(): each for each in (Stream.TRAINING, Stream.VALIDATION, Stream.TEST)}
+
+
 def generators(stream: Stream, seed: int, indices: Iterable[int]) -> list[np.random.Generator]:
     """A generator per instance, so that an instance is the same in a batch of any size."""
     return [

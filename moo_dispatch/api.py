@@ -1,0 +1,96 @@
+"""The functions at the top of the package. Results are DataFrames."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from moo_dispatch.errors import look_up
+from moo_dispatch.experiments import evaluation
+from moo_dispatch.experiments.naming import find_policy
+from moo_dispatch.experiments.workers import available_cores
+from moo_dispatch.policies.base import Policy
+from moo_dispatch.policies.own import as_policy
+from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference
+from moo_dispatch.policies.portfolio import settle
+from moo_dispatch.policies.schedule import checked_preference
+from moo_dispatch.terminal.model import get_scenario
+from moo_dispatch.terminal.scenario import Scenario
+from moo_dispatch.terminal.seeds import SPLITS
+
+if TYPE_CHECKING:
+    from moo_dispatch.reporting.comparison import Comparison
+
+
+def scenario(
+    name: str = "pareto",
+    *,
+    trucks: int | None = None,
+    cranes: int | None = None,
+    tasks: int | None = None,
+) -> Scenario:
+    """A built-in scenario, at its own size or another."""
+    return get_scenario(name).resized(trucks, cranes, tasks)
+
+
+def load_policy(name: str | Path) -> Policy:
+    """A rule or a shipped policy by its name, or a saved policy by its path."""
+    return find_policy(str(name))
+
+
+def evaluate(
+    policy: Any,
+    scenario: Scenario | str = "pareto",
+    *,
+    preference: Preference = DEFAULT_PREFERENCE,
+    episodes: int = 128,
+    split: Literal["test", "validation", "training"] = "test",
+    seed: int = 0,
+    lookahead: int | None = None,
+    workers: int | None = None,
+) -> pd.DataFrame:
+    """A row per instance. `policy` is a function, a policy, or what `load_policy` takes."""
+    scenario = get_scenario(scenario) if isinstance(scenario, str) else scenario
+    sample = evaluation.Sample(scenario, episodes, seed, look_up("split", split, SPLITS))
+    player: Any = load_policy(policy) if isinstance(policy, str | Path) else as_policy(policy)
+    preference = preference if callable(preference) else checked_preference(float(preference))
+    player, preference = settle(player, preference)
+    if lookahead is not None:
+        player = evaluation.with_lookahead(player, scenario, lookahead)
+    outcomes = evaluation.evaluate(player, sample, preference, workers or available_cores())
+    return pd.DataFrame(outcomes._asdict()).rename_axis("instance")
+
+
+def compare(
+    solvers: Iterable[Any] | Mapping[str, Any],
+    *,
+    trucks: int | Iterable[int] = 120,
+    profile: Literal["quick", "standard", "paper"] = "standard",
+    features: Literal["extended", "thesis"] = "extended",
+    seed: int = 0,
+    repeats: int = 1,
+    budget: int | None = None,
+    published: bool = False,
+    workers: int | None = None,
+    out: str | Path | None = None,
+) -> "Comparison":
+    """What `moo-dispatch pareto` does. With `out`, it keeps the runs and writes the same files."""
+    from moo_dispatch.experiments.comparisons import Request
+    from moo_dispatch.experiments.runner import run_jobs
+    from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.reporting.comparison import Comparison
+
+    fleets = list(trucks) if isinstance(trucks, Iterable) else [trucks]
+    named = [solvers] if isinstance(solvers, str) else solvers
+    request = Request.of(
+        named, profile, fleets, range(seed, seed + repeats), features, budget, published
+    )
+    with TemporaryDirectory() as scratch:
+        folder = Path(out or scratch)
+        list(run_jobs(request.jobs, RunStore(folder / "runs"), workers or available_cores()))
+        comparison = Comparison(request.record(folder))
+    if out:
+        comparison.write(Path(out))
+    return comparison

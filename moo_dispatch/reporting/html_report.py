@@ -1,0 +1,112 @@
+"""A comparison as one HTML file that needs no network."""
+
+import base64
+import html
+import zlib
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from plotly.offline import get_plotlyjs
+from pydantic import TypeAdapter
+
+from moo_dispatch.experiments.comparisons import read_comparison
+from moo_dispatch.experiments.evaluation import Sample
+from moo_dispatch.experiments.store import Run, RunStore
+from moo_dispatch.files import write_whole
+from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, steps
+from moo_dispatch.reporting.comparison import Comparison
+from moo_dispatch.reporting.replay import Replay, replay
+from moo_dispatch.reporting.style import COLOURS, EMPTY_LABEL, IDLE_LABEL, solver_looks
+from moo_dispatch.terminal.routes import Routes
+from moo_dispatch.terminal.scenario import Scenario
+
+REPLAY_BYTES = 4_000_000  # beside Plotly's 5 MB, this keeps the file under 10
+REPLAYS_PER_FRONT = 11
+
+
+def _packed(episode: Replay) -> dict[str, Any]:
+    """Whole seconds and metres, as differences column by column, which compress well."""
+    rows = np.vstack([track for tracks in episode for track in tracks]).round()
+    changes = np.diff(rows, axis=0, prepend=0).T.astype("<i4")
+    lengths = {kind: list(map(len, tracks)) for kind, tracks in episode._asdict().items()}
+    return {"rows": base64.b64encode(zlib.compress(changes.tobytes(), 9)).decode(), **lengths}
+
+
+def _scenario(run: Run) -> Scenario:
+    return TypeAdapter(Scenario).validate_python(run.job["scenario"])
+
+
+def _replays(run: Run, store: RunStore) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The first test instance, under each policy."""
+    scenario, members = _scenario(run), store.members(run)
+    layout, instance = scenario.map.layout, Sample(scenario).draw(range(1))
+    routes = Routes(layout)
+    for index, (policy, weight) in enumerate(members):
+        *_, batch = steps(policy, instance, DEFAULT_PREFERENCE if weight is None else weight)
+        outcome = batch.outcomes.objectives[0].tolist()
+        yield index, _packed(replay(batch, layout, routes)) | {"outcome": outcome}
+
+
+def _fronts(comparison: Comparison, store: RunStore) -> list[dict[str, Any]]:
+    """Each front's points go by rising idle weight. The best solvers get replays first."""
+    looks, fronts, room, shown = solver_looks(comparison.fronts), [], REPLAY_BYTES, set()
+    volumes = comparison.summary.groupby(["trucks", "solver"])["hypervolume"].mean()
+    places = volumes.groupby("trucks").rank(ascending=False)
+    for run in sorted(comparison.runs, key=lambda run: (places[run.trucks, run.label], run.seed)):
+        points: list[dict[str, Any]] = [
+            {"weight": point.preference, "idle": idle, "empty": empty}
+            for point, (idle, empty) in zip(run.points, run.front.round(3).tolist(), strict=True)
+        ]
+        first = (run.trucks, run.label) not in shown
+        shown.add((run.trucks, run.label))
+        saved = all(point.policy for point in run.points)
+        if first and saved and len(points) <= REPLAYS_PER_FRONT and room > 0:
+            for index, packed in _replays(run, store):
+                if (room := room - len(str(packed))) < 0:
+                    break
+                points[index]["replay"] = packed
+        points.sort(key=lambda p: -p["idle"] if p["weight"] is None else p["weight"])
+        fronts.append(
+            {
+                "name": run.label,
+                "markup": html.escape(run.label, quote=False),  # Plotly reads tags in names
+                "colour": looks[run.label]["color"],
+                "trucks": run.trucks,
+                "seed": run.seed,
+                "first": first,
+                "saved": saved,
+                "points": points,
+                "curve": [
+                    [stage.episodes, stage.seconds, stage.hypervolume] for stage in run.curve
+                ],
+            }
+        )
+    return fronts
+
+
+def write_html_report(folder: Path, path: Path) -> None:
+    comparison = Comparison(read_comparison(folder))
+    layout = _scenario(comparison.runs[0]).map.layout
+    data = {
+        "fronts": _fronts(comparison, RunStore(folder / "runs")),
+        "roads": [[*road.start, *road.end] for road in (*layout.stops, *layout.links)],  # type: ignore[misc]
+        "labels": {"idle": IDLE_LABEL, "empty": EMPTY_LABEL},
+        "colours": COLOURS,
+    }
+    sources = files("moo_dispatch.reporting") / "page"
+    template = jinja2.Template((sources / "report.html").read_text("utf-8"), autoescape=True)
+    page = template.render(
+        title=folder.resolve().name,
+        comparison=comparison,
+        instances=len(comparison.runs[0].points[0].idle_min_per_qc),
+        data=data,
+        scripts=[
+            get_plotlyjs(),
+            *((sources / n).read_text("utf-8") for n in ("replay.js", "report.js")),
+        ],
+    )
+    write_whole(path, page.encode())

@@ -1,0 +1,101 @@
+"""An episode as tracks: where each truck is, and each crane's and block's queue, over time."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moo_dispatch.simulator.episodes import Batch
+from moo_dispatch.terminal.layout import Layout
+from moo_dispatch.terminal.routes import Routes
+
+Track = NDArray[np.float64]  # rows of (time_s, x, y, value), in order of time
+
+
+class Cargo(IntEnum):
+    EMPTY = 0
+    LOADED = 1
+
+
+class Replay(NamedTuple):
+    """Between two rows of a track, its position moves evenly and its value is the first row's."""
+
+    trucks: list[Track]  # the value is its Cargo
+    cranes: list[Track]  # trucks there, negated (-1 - trucks) while it idles with work to do
+    blocks: list[Track]  # trucks there
+
+
+def at_time(tracks: list[Track], time_s: float) -> NDArray[np.float64]:
+    """A row of (x, y, value) for each track."""
+    rows = []
+    for times, x, y, values in (track.T for track in tracks):
+        latest = np.searchsorted(times, time_s, side="right") - 1
+        rows.append((np.interp(time_s, times, x), np.interp(time_s, times, y), values[latest]))
+    return np.array(rows)
+
+
+def _truck_rows(routes: Routes, batch: Batch, tasks: Any, log: Any) -> Iterator[Any]:
+    """One truck's tasks, in order. A drive that is under way goes at the expected speed."""
+    site, now_s = batch.instances.site, batch.totals[0, 2]
+    here = (site.depot_road, site.depot_m)
+    yield (0, *routes.xy(*here), Cargo.EMPTY)
+    for task, entry in zip(tasks, log, strict=True):
+        first, second = ("yard", "quay") if task["is_load"] else ("quay", "yard")
+        left_s = entry["dispatched_s"]
+        for cargo, stop, side in (
+            (Cargo.EMPTY, "pickup", first),
+            (Cargo.LOADED, "dropoff", second),
+        ):
+            there = (int(task[f"{stop}_road"]), float(task[f"{stop}_m"]))
+            way = routes.way(here, there)
+            metres = np.cumsum([1e-9, *np.hypot(*np.diff(way, axis=0).T)])
+            expected_s = left_s + metres[-1] * (
+                site.loaded_s_per_m if cargo else site.empty_s_per_m
+            )
+            arrived_s = entry[f"{side}_arrival_s"] or max(expected_s, now_s)
+            for share, point in zip(metres / metres[-1], way, strict=True):
+                yield (left_s + share * (arrived_s - left_s), *point, cargo)
+            here, left_s = there, entry[f"{side}_end_s"]
+            if not left_s:
+                return
+    if len(log):
+        yield (left_s, *routes.xy(*here), Cargo.EMPTY)
+
+
+def _queue_track(xy: Any, log: Any, side: str) -> Track:
+    """`log` is that of all the place's tasks. It has 0 for what hasn't happened yet."""
+    arrivals, starts, ends = (
+        np.sort(times[times > 0])
+        for times in (log[f"{side}_{event}_s"] for event in ("arrival", "start", "end"))
+    )
+    times = np.unique([0, *arrivals, *starts, *ends])
+    arrived, started, ended = (np.searchsorted(t, times, "right") for t in (arrivals, starts, ends))
+    idle = (side == "quay") & (started == ended) & (ended < len(log))
+    values = np.where(idle, -1 - (arrived - ended), arrived - ended)
+    return np.column_stack([times, np.tile(xy, (len(times), 1)), values])
+
+
+def crane_positions(routes: Routes, tasks: Any) -> NDArray[np.float64]:
+    """Of the cranes that have work, at their first bay."""
+    firsts = tasks[np.unique(tasks["crane"], return_index=True)[1]]
+    roads = np.where(firsts["is_load"], firsts["dropoff_road"], firsts["pickup_road"])
+    return routes.xy(roads, np.where(firsts["is_load"], firsts["dropoff_m"], firsts["pickup_m"]))
+
+
+def replay(batch: Batch, layout: Layout, routes: Routes) -> Replay:
+    """The batch's first episode, as far as it has got."""
+    tasks, log, site = batch.instances.tasks[0], batch.state.log[0], batch.instances.site
+    heads = site.first_task[1:] - batch.state.cranes[0]["remaining"]
+    dispatched = np.flatnonzero(np.arange(len(tasks)) < heads[tasks["crane"]])
+    dispatched = dispatched[np.argsort(log["decision"][dispatched])]
+    own = (dispatched[log["truck"][dispatched] == truck] for truck in range(site.trucks))
+    working = zip(np.unique(tasks["crane"]), crane_positions(routes, tasks), strict=True)
+    blocks = routes.xy(layout.blocks.road, layout.blocks.middle_m)
+    blocks[:, 1] += np.where(np.arange(len(blocks)) % 2, 17, -17)  # a block on each side of a road
+    return Replay(
+        [np.array(list(_truck_rows(routes, batch, tasks[rows], log[rows]))) for rows in own],
+        [_queue_track(xy - (0, 25), log[tasks["crane"] == n], "quay") for n, xy in working],
+        [_queue_track(xy, log[tasks["block"] == n], "yard") for n, xy in enumerate(blocks)],
+    )

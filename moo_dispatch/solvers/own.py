@@ -1,0 +1,54 @@
+"""Users' own solvers and policies, as entries of a comparison."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.policies.own import as_members, as_policy, blaming
+from moo_dispatch.simulator.features import FEATURE_SETS
+from moo_dispatch.solvers.base import Checkpoint, Problem
+
+
+@dataclass(frozen=True)
+class Own:
+    """`target` is a solver, or a policy, which needs no training."""
+
+    name: str
+    target: Any
+
+    @classmethod
+    def of(cls, name: str, target: Any) -> "Own":
+        """Refuses at once what could never run."""
+        if isinstance(target, type):
+            with blaming(f"making {name}"):
+                target = target()
+        if not hasattr(target, "solve"):
+            as_policy(target)
+        return cls(name, target)
+
+    @property
+    def builds_on(self) -> tuple[str, ...]:
+        return tuple(getattr(self.target, "builds_on", ()))
+
+    def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+        if not hasattr(self.target, "solve"):
+            policy = as_policy(self.target, problem.features)
+            weights = even_preferences(problem.front_size) if policy.conditioned else [None]
+            members = [Member(policy, weight) for weight in weights]
+            yield self._checked(Checkpoint(members), problem)
+            return
+        with blaming(f"the solver {self.name}"):
+            for checkpoint in self.target.solve(problem, budget, seed):
+                yield self._checked(checkpoint, problem)
+
+    def _checked(self, checkpoint: Checkpoint, problem: Problem) -> Checkpoint:
+        if not isinstance(checkpoint, Checkpoint) or not len(checkpoint.members):
+            raise InputError("`solve` must yield Checkpoints that hold at least one policy")
+        members = as_members(checkpoint.members, problem.features)
+        withheld = set(FEATURE_SETS["extended"]) - set(problem.features)
+        for name in sorted(withheld.intersection(n for m in members for n in m.policy.features)):
+            raise InputError(f"{self.name} reads {name!r}, which the other solvers aren't given")
+        # Its code may have changed by the time of a second try, so that one starts afresh.
+        return replace(checkpoint, members=members, state=None)

@@ -1,0 +1,91 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from mo_gymnasium import wrappers
+from mo_gymnasium.wrappers import vector
+
+import moo_dispatch as md
+from tests.terminals import SMALL
+
+ID = "moo_dispatch:TruckDispatch-v0"
+EMPTY_M = md.FEATURE_SETS["extended"].index("empty_m")
+OBJECTIVES = ["idle_min_per_qc", "empty_m_per_task"]
+
+
+def nearest(observation, info):
+    mask = info["action_mask"]
+    return np.where(mask, observation.reshape(*mask.shape, -1)[..., EMPTY_M], np.inf).argmin(-1)
+
+
+def episode(env, **options):
+    (observation, info), rewards, ended = env.reset(**options), [], False
+    while not np.all(ended):
+        observation, reward, ended, _, info = env.step(nearest(observation, info))
+        rewards.append(reward)
+    return np.array(rewards), info
+
+
+@pytest.mark.filterwarnings("ignore:.*different from the unwrapped")
+def test_the_checker_passes_on_the_scalarised_form():
+    env = wrappers.LinearReward(gym.make(ID, scenario=SMALL), np.array([1.0, 0.01]))
+    check_env(env, skip_render_check=True, skip_close_check=True)
+    assert env.unwrapped.reward_dim == 2
+
+
+def test_rewards_add_up_to_minus_the_objectives_of_the_test_instances():
+    expected = md.evaluate("shortest-distance", SMALL, episodes=3)[OBJECTIVES].to_numpy()
+    env = gym.make(ID, scenario=SMALL, split="test")
+    alone = [episode(env)[0] for _ in range(3)]
+    assert -np.sum(alone, axis=1) == pytest.approx(expected)
+    assert all(env.unwrapped.reward_space.contains(reward) for reward in alone[0])
+    together, _ = episode(gym.make_vec(ID, 3, scenario=SMALL, split="test"))
+    assert np.array_equal(together.swapaxes(0, 1), alone)
+
+
+def test_a_masked_crane_stands_for_the_next_allowed_one():
+    env = gym.make(ID, scenario=SMALL)
+    env.reset(seed=0)
+    assert [env.step(2)[-1]["crane"] for _ in range(5)] == [2, 3, 0, 1, 2]
+
+
+@pytest.mark.parametrize("action", [-1, 4, 1.5, [1, 2]])
+def test_an_action_that_is_no_crane_is_refused(action):
+    env = gym.make(ID, scenario=SMALL)
+    env.reset(seed=0)
+    with pytest.raises(md.InputError, match="from 0 to 3"):
+        env.step(action)
+
+
+def test_mo_gymnasiums_wrappers_work():
+    env = wrappers.MORecordEpisodeStatistics(gym.make(ID, scenario=SMALL))
+    rewards, info = episode(env, seed=1)
+    assert info["episode"]["r"] == pytest.approx(rewards.sum(axis=0), rel=1e-5)
+    reshaped = wrappers.MOClipReward(wrappers.MONormalizeReward(env, idx=0), 1, -1, 1)
+    assert episode(reshaped, seed=1)[0][:, 1].min() == -1
+    for envs in (
+        vector.MOSyncVectorEnv([lambda: gym.make(ID, scenario=SMALL)] * 2),
+        gym.make_vec(ID, 2, scenario=SMALL),
+    ):
+        rewards, info = episode(vector.MORecordEpisodeStatistics(envs), seed=1)
+        assert info["episode"]["r"] == pytest.approx(rewards.sum(axis=0), rel=1e-5)
+
+
+def test_the_batch_starts_new_episodes_on_the_step_after_the_last():
+    envs = gym.make_vec(ID, 2, scenario=SMALL)
+    episode(envs, seed=0)
+    observation, reward, ended, _, info = envs.step(np.zeros(2, int))
+    assert (reward.any(), ended.any(), info["action_mask"].all()) == (False, False, True)
+    assert observation in envs.observation_space
+
+
+def test_a_frame_can_be_drawn_from_the_start_to_the_end():
+    env = gym.make(ID, scenario=SMALL, render_mode="rgb_array")
+    env.reset(seed=0)
+    frames = [env.render()]
+    for _ in range(2):
+        for _ in range(SMALL.tasks // 2):
+            env.step(0)
+        frames.append(env.render())
+    assert {(frame.shape, str(frame.dtype)) for frame in frames} == {((320, 1000, 3), "uint8")}
+    assert len({frame.tobytes() for frame in frames}) == 3

@@ -1,0 +1,80 @@
+"""The gate must fail for a changed simulator, and for a solver that has stopped learning."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from moo_dispatch.experiments import regression
+from moo_dispatch.experiments.scoring import run_job
+from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.learning.ppo import Tastes
+from moo_dispatch.solvers import evolution_strategies
+from moo_dispatch.solvers.gp.operators import Breeding
+
+ROOT = Path(__file__).parent.parent
+BASELINE = regression.read_baseline(ROOT / "results" / "regression.json")
+
+
+@pytest.mark.parametrize(("expected", "code", "word"), [(0.1, 0, "ok"), (0.9, 1, "FELL")])
+def test_the_command_prints_old_and_new_and_fails_below(expected, code, word, cli, tmp_path):
+    baseline = tmp_path / "baseline.json"
+    solvers = {"rule-sweep": {"hypervolume": expected, "tolerance": 0.01}}
+    baseline.write_text(json.dumps({"solvers": solvers}))
+    result = cli("regression", "--baseline", baseline)
+    assert (result[0], result[1].split()[-1]) == (code, word)
+    assert f"old {expected:.6f}  new 0.49" in result[1]
+
+
+def test_accepting_writes_a_baseline_that_then_passes(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(regression, "BUDGETS", {"rule-sweep": 0})
+    only = {"gp-moead": regression.shipped()["gp-moead"]}
+    monkeypatch.setattr(regression, "shipped", lambda: only)
+    assert cli("regression", "--baseline", tmp_path / "new.json", "--accept")[0] == 0
+    code, out, _ = cli("regression", "--baseline", tmp_path / "new.json")
+    assert (code, [line.split()[0] for line in out.splitlines()]) == (0, ["shipped", "trained"])
+
+
+def test_it_fails_for_a_changed_simulator(tmp_path):
+    copy = shutil.copytree(ROOT / "moo_dispatch", tmp_path / "moo_dispatch")
+    events = copy / "simulator" / "events.py"
+    events.write_text(events.read_text().replace("30 - 2 * queued", "30 - 2.01 * queued"))
+    compiled = {name: BASELINE.policies[name] for name in ("pamoo-es", "gp-nsga2")}
+    short = BASELINE.model_copy(
+        update={"policies": compiled, "solvers": {"rule-sweep": BASELINE.solvers["rule-sweep"]}}
+    )
+    (tmp_path / "baseline.json").write_text(short.model_dump_json())
+    result = subprocess.run(
+        [sys.executable, "-m", "moo_dispatch", "regression", "--baseline", "baseline.json"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 1
+    assert {line.split()[-1] for line in result.stdout.splitlines()[:2]} <= {"FELL", "ROSE"}
+
+
+def no_pull(self, network, rollout, advantages, left, loss=Tastes.loss):
+    return loss(self, network, rollout, 0 * advantages, left)
+
+
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [
+        ("pamoo-es", (evolution_strategies, "standard_ranks", lambda costs: 0 * costs)),
+        ("gp-nsga2", (Breeding, "_child", lambda _self, mother, _father: mother)),
+        ("gp-moead", (Breeding, "_child", lambda _self, mother, _father: mother)),
+        ("pamoo", (Tastes, "loss", no_pull)),
+    ],
+)
+def test_it_fails_for_a_solver_whose_learning_is_broken(name, fault, tmp_path, monkeypatch):
+    monkeypatch.setattr(*fault)
+    (job,) = regression.training_jobs({name: BASELINE.solvers[name].budget})
+    (verdict,) = regression.judge_trained(BASELINE, [run_job(job, [], RunStore(tmp_path))])
+    assert verdict.outcome == "FELL"

@@ -1,0 +1,145 @@
+"""Study files, and what is published from the built-in ones."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import moo_dispatch as md
+from moo_dispatch.experiments import published
+from moo_dispatch.experiments.profiles import PROFILES
+from moo_dispatch.experiments.runner import with_bases
+from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.studies.files import built_in_studies, find_studies
+from moo_dispatch.studies.plan import Plan
+from tests.terminals import SMALL
+
+ROOT = Path(__file__).parent.parent
+STUDY = """
+format_version = 1
+title = "Mine"
+scenario = "config-2"
+trucks = [30]
+budget = 900
+
+[runs]
+dense = { solver = "pamoo-es", preferences = 21, settings = { pairs = 2 } }
+same = { solver = "pamoo-es", settings = { pairs = 2 } }
+gp-moead = { read_at = [0.5], budget = 2000 }
+
+[[outputs]]
+file = "table"
+kind = "indicators"
+title = "A table"
+rows = [
+    { run = "dense", preferences = 11, thesis = { HV = { 30 = 0.5 } } },
+    { run = "same" },
+    { run = "gp-moead", at = 0.5 },
+    { run = "gp-moead", label = "all of it" },
+]
+
+[[outputs]]
+file = "points"
+kind = "points"
+title = "Unseen"
+rows = [{ run = "dense", without = 11 }]
+"""
+
+
+def jobs_of(name, profile="paper"):
+    (study,) = find_studies(name)
+    return with_bases(Plan.of(study, profile, RunStore(Path("nowhere")), False).all_jobs)
+
+
+def test_a_study_file_runs_and_trains_each_policy_once(cli, tmp_path):
+    (tmp_path / "mine.toml").write_text(STUDY)
+    command = ("study", tmp_path / "mine.toml", "--profile", "quick", "--out", tmp_path)
+    code, page, progress = cli(*command)
+    assert (code, progress.count("started")) == (0, 3)
+    table = pd.read_csv(tmp_path / "table.csv")
+    assert table["HV"][0] == table["HV"][1]
+    assert table["Thesis's HV"][0] == 0.5
+    assert 1000 <= table["Episodes"][2] < table["Episodes"][3] <= 2000
+    weights = pd.read_csv(tmp_path / "points.csv")["Idle weight"]
+    assert weights.tolist() == pytest.approx([0.95 - 0.1 * step for step in range(10)])
+    _, again, progress = cli(*command)
+    assert (again, progress.count("started")) == (page, 0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("format_version = 1", "format_version = 2", "format_version"),
+        ("trucks = [30]", "truks = [30]", "truks"),
+        ("trucks = [30]", "trucks = [0]", "trucks"),
+        ("pairs = 2 } }\ngp", "pears = 2 } }\ngp", "'same': pears"),
+        ('same = { solver = "pamoo-es"', 'same = { solver = "os:system"', "unknown solver"),
+        ('run = "same"', 'run = "other"', "'other'"),
+        ("at = 0.5 }", "at = 0.25 }", "read_at"),
+        ("without = 11", "without = 4", "4 even"),
+        ('file = "points"', 'file = "../points"', "file"),
+        ('file = "points"', 'file = "Table"', "same file"),
+        ('title = "Mine"', "title = Mine", "line 3"),
+    ],
+)
+def test_a_faulty_study_is_refused_before_any_training(old, new, cause, cli, tmp_path):
+    (tmp_path / "mine.toml").write_text(STUDY.replace(old, new))
+    code, _, message = cli("study", tmp_path / "mine.toml", "--out", tmp_path / "out")
+    assert (code, message.count("\n"), (tmp_path / "out").exists()) == (2, 1, False)
+    assert cause in message
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_built_in_studies_plan_in_every_profile_and_share_their_runs(profile):
+    planned = {name: jobs_of(name, profile) for name in built_in_studies()}
+    for name in ("outer-loop", "sample-efficiency", "calibration", "additions"):
+        assert planned[name].keys() & planned["against-gp"].keys()
+
+
+def test_a_study_is_found_by_what_it_makes():
+    assert jobs_of("Table-5.1").keys() == jobs_of("against-gp").keys()
+
+
+def test_the_figures_command_gives_the_committed_tables(cli, tmp_path):
+    assert cli("figures", "--records", ROOT / "results" / "paper", "--out", tmp_path)[0] == 0
+    committed = ROOT / "paper_figures"
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in committed.iterdir()}
+    for path in tmp_path.iterdir():
+        if path.suffix not in (".png", ".pdf"):
+            assert path.read_bytes() == (committed / path.name).read_bytes(), path.name
+
+
+def test_the_shipped_runs_are_copies_of_the_published_records():
+    files = list(published.FOLDER.glob("*/*"))
+    assert files
+    for path in files:
+        record = ROOT / "results" / "paper" / "runs" / path.relative_to(published.FOLDER)
+        assert path.read_bytes() == record.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "name", ["pamoo", "pamoo-es", "pamoo-calibrated", "outer-loop", "gp-nsga2"]
+)
+def test_a_shipped_policy_follows_the_preference(name):
+    low, high = (md.evaluate(name, preference=w, episodes=4).mean() for w in (0.0, 1.0))
+    assert high["idle_min_per_qc"] < low["idle_min_per_qc"]
+    assert high["empty_m_per_task"] > low["empty_m_per_task"]
+
+
+@pytest.mark.parametrize("name", ["gp-moead", "pamoo-calibrated"])
+def test_a_shipped_front_acts_the_same_under_a_constant_schedule(name):
+    fixed, scheduled = (
+        md.evaluate(name, SMALL, preference=preference, episodes=3)
+        for preference in (0.7, md.Schedule((0,), (0.7,)))
+    )
+    assert fixed.equals(scheduled)
+
+
+def test_the_readmes_table_holds_the_published_figures():
+    table = pd.read_csv(ROOT / "paper_figures" / "additions_features.csv")
+    published_hv = table.set_index(["Method", "Features"])["HV"]
+    rows = re.findall(r"\| `(.+)` \| (0\.\d+) \| (0\.\d+) \|", (ROOT / "README.md").read_text())
+    assert len(rows) == 5
+    for solver, *volumes in rows:
+        assert list(map(float, volumes)) == published_hv[solver][["thesis", "extended"]].tolist()
