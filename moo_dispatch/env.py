@@ -81,7 +81,7 @@ class _Episodes:
         return picture(self.batch, self.scenario.map.layout) if self.render_mode else None
 
 
-class TruckDispatchEnv(gymnasium.Env[Floats, int]):
+class TruckDispatchEnv(gymnasium.Env[Floats, Any]):
     """A step sends the waiting truck to a crane. A masked crane stands for the next allowed one.
 
     The rewards add up to minus (idle minutes per crane, empty metres per task).
@@ -92,10 +92,8 @@ class TruckDispatchEnv(gymnasium.Env[Floats, int]):
 
     def __init__(self, **options: Any) -> None:
         self._episodes = episodes = _Episodes(1, **options)
-        self.observation_space, self.action_space = (
-            episodes.observation_space,
-            episodes.action_space,
-        )  # type: ignore[assignment]
+        self.observation_space = episodes.observation_space
+        self.action_space = episodes.action_space
         self.reward_space, self.render_mode = episodes.reward_space, episodes.render_mode
         self.features = episodes.features
 

@@ -89,6 +89,7 @@ def test_the_report_works_offline_and_keeps_names_as_text(folder):
         shown = page.evaluate("replay.at('trucks', 600).map(({x, y}) => [x, y])")
         assert shown == pytest.approx(at_time(tracks.trucks, 600)[:, :2], abs=15)
 
+        expect(page.locator("#clock")).to_have_text("10.0 min")
         page.click("#play")
         expect(page.locator("#clock")).not_to_have_text("10.0 min")
         page.select_option("#solver", NAME)

@@ -47,7 +47,7 @@ def write_checkpoint(path: Path, content: dict[str, Any]) -> None:
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
     """Tuples come back as lists. A policy that was there several times is one object again."""
-    policies = {}
+    policies: dict[int, Any] = {}
 
     def decode(fields: dict[str, Any]) -> Any:
         if "$array" in fields:

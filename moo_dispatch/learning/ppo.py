@@ -44,7 +44,7 @@ class Sampling:
             change = network(inputs, allowed, preference).log_softmax(1) - before.log_softmax(1)
             ratio, advantage = change.gather(1, chosen[:, None])[:, 0].exp(), advantages.flatten()
             clipped = ratio.clamp(1 - self.clip, 1 + self.clip)
-            return -torch.min(ratio * advantage[episode], clipped * advantage[episode]).mean()
+            return torch.min(ratio * advantage[episode], clipped * advantage[episode]).mean().neg()
 
         return of
 
@@ -71,7 +71,7 @@ class Tastes:
         To first order its optimum is the old logits plus a multiple of advantage times noise. A
         taste is known in every state, so that product is averaged over the episode's whole group.
         """
-        tastes = self.weights.unflatten(0, advantages.shape)
+        tastes = torch.unflatten(self.weights, 0, advantages.shape)
         favoured = (advantages[..., None, None] * tastes).mean(dim=1)
         before, among = rollout.logits.topk(min(self.leaning.shortlist, rollout.logits.shape[1]))
         candidates = rollout.inputs[torch.arange(len(among))[:, None], among]

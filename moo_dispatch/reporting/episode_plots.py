@@ -61,9 +61,9 @@ def plot_terminal(layout: Layout, trace: pd.DataFrame, tasks: NDArray[np.void], 
         ax.fill_between(x, y + 7 * side, y + 27 * side, color=colour, linewidth=0)
 
     firsts = tasks[np.unique(tasks["crane"], return_index=True)[1]]
-    x, y = crane_positions(Routes(layout), tasks).T
+    cranes = crane_positions(Routes(layout), tasks)
     colours = np.where(firsts["is_load"], _KINDS["LOAD"], _KINDS["DISCHARGE"])
-    ax.scatter(x, y - 22, c=colours, marker="v", s=40)
+    ax.scatter(cranes.real, cranes.imag, c=colours, marker="v", s=40)
     ax.scatter(*ends[layout.depot_road, 0], color="black", marker="s", label="depot", zorder=3)
     ax.scatter([], [], color="0.4", marker="v", label="quay crane")
     keys = {

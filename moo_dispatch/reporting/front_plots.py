@@ -1,5 +1,7 @@
 """Plots that compare solvers: fronts (Figure 5.5) and anytime curves (Figure 5.8)."""
 
+from typing import Any
+
 import moocore
 import numpy as np
 import pandas as pd
@@ -34,7 +36,7 @@ def plot_fronts(fronts: pd.DataFrame, ax: Axes, looks: Looks | None = None) -> N
         best, size = on_front(first), 4 if len(first) < 30 else 2
         line = first[best].sort_values(OBJECTIVES).to_numpy().T
         ax.plot(*line, label=label, markersize=size, linewidth=1, **look)
-        faint = look | {"linestyle": "none", "alpha": 0.3, "markersize": size - 1}
+        faint: dict[str, Any] = look | {"linestyle": "none", "alpha": 0.3, "markersize": size - 1}
         ax.plot(*first[~best].to_numpy().T, **faint)
         if runs["seed"].nunique() > 1:
             band = attainment_band(runs)

@@ -33,7 +33,7 @@ def _packed(episode: Replay) -> dict[str, Any]:
     rows = np.vstack([track for tracks in episode for track in tracks]).round()
     changes = np.diff(rows, axis=0, prepend=0).T.astype("<i4")
     lengths = {kind: list(map(len, tracks)) for kind, tracks in episode._asdict().items()}
-    return {"rows": base64.b64encode(zlib.compress(changes.tobytes(), 9)).decode(), **lengths}
+    return {"rows": base64.b64encode(zlib.compress(changes.tobytes())).decode(), **lengths}
 
 
 def _scenario(run: Run) -> Scenario:

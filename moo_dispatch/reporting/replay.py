@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,35 +37,36 @@ def at_time(tracks: list[Track], time_s: float) -> NDArray[np.float64]:
     return np.array(rows)
 
 
+def _track(rows: Any) -> Track:
+    times, points, values = np.array(rows, complex).T
+    return np.column_stack([times.real, points.real, points.imag, values.real])
+
+
 def _truck_rows(routes: Routes, batch: Batch, tasks: Any, log: Any) -> Iterator[Any]:
     """One truck's tasks, in order. A drive that is under way goes at the expected speed."""
     site, now_s = batch.instances.site, batch.totals[0, 2]
-    here = (site.depot_road, site.depot_m)
-    yield (0, *routes.xy(*here), Cargo.EMPTY)
+    here, paces = (site.depot_road, site.depot_m), (site.empty_s_per_m, site.loaded_s_per_m)
+    yield 0, routes.point(*here), Cargo.EMPTY
     for task, entry in zip(tasks, log, strict=True):
-        first, second = ("yard", "quay") if task["is_load"] else ("quay", "yard")
-        left_s = entry["dispatched_s"]
-        for cargo, stop, side in (
-            (Cargo.EMPTY, "pickup", first),
-            (Cargo.LOADED, "dropoff", second),
-        ):
+        sides, left_s = (
+            ("yard", "quay") if task["is_load"] else ("quay", "yard"),
+            entry["dispatched_s"],
+        )
+        for cargo, stop, side in zip(Cargo, ("pickup", "dropoff"), sides, strict=True):
             there = (int(task[f"{stop}_road"]), float(task[f"{stop}_m"]))
             way = routes.way(here, there)
-            metres = np.cumsum([1e-9, *np.hypot(*np.diff(way, axis=0).T)])
-            expected_s = left_s + metres[-1] * (
-                site.loaded_s_per_m if cargo else site.empty_s_per_m
-            )
-            arrived_s = entry[f"{side}_arrival_s"] or max(expected_s, now_s)
-            for share, point in zip(metres / metres[-1], way, strict=True):
-                yield (left_s + share * (arrived_s - left_s), *point, cargo)
+            metres = list(accumulate((abs(b - a) for a, b in pairwise(way)), initial=1e-9))
+            arrived_s = entry[f"{side}_arrival_s"] or max(left_s + metres[-1] * paces[cargo], now_s)
+            for driven_m, point in zip(metres, way, strict=True):
+                yield left_s + driven_m / metres[-1] * (arrived_s - left_s), point, cargo
             here, left_s = there, entry[f"{side}_end_s"]
             if not left_s:
                 return
     if len(log):
-        yield (left_s, *routes.xy(*here), Cargo.EMPTY)
+        yield left_s, routes.point(*here), Cargo.EMPTY
 
 
-def _queue_track(xy: Any, log: Any, side: str) -> Track:
+def _queue_track(point: complex, log: Any, side: str) -> Track:
     """`log` is that of all the place's tasks. It has 0 for what hasn't happened yet."""
     arrivals, starts, ends = (
         np.sort(times[times > 0])
@@ -74,14 +76,15 @@ def _queue_track(xy: Any, log: Any, side: str) -> Track:
     arrived, started, ended = (np.searchsorted(t, times, "right") for t in (arrivals, starts, ends))
     idle = (side == "quay") & (started == ended) & (ended < len(log))
     values = np.where(idle, -1 - (arrived - ended), arrived - ended)
-    return np.column_stack([times, np.tile(xy, (len(times), 1)), values])
+    return _track(np.column_stack([times, np.full(len(times), point), values]))
 
 
-def crane_positions(routes: Routes, tasks: Any) -> NDArray[np.float64]:
-    """Of the cranes that have work, at their first bay."""
+def crane_positions(routes: Routes, tasks: Any) -> NDArray[np.complex128]:
+    """Of the cranes that have work, just off the quay road at their first bay."""
     firsts = tasks[np.unique(tasks["crane"], return_index=True)[1]]
     roads = np.where(firsts["is_load"], firsts["dropoff_road"], firsts["pickup_road"])
-    return routes.xy(roads, np.where(firsts["is_load"], firsts["dropoff_m"], firsts["pickup_m"]))
+    bays_m = np.where(firsts["is_load"], firsts["dropoff_m"], firsts["pickup_m"])
+    return np.array(list(map(routes.point, roads, bays_m))) - 22j
 
 
 def replay(batch: Batch, layout: Layout, routes: Routes) -> Replay:
@@ -92,10 +95,10 @@ def replay(batch: Batch, layout: Layout, routes: Routes) -> Replay:
     dispatched = dispatched[np.argsort(log["decision"][dispatched])]
     own = (dispatched[log["truck"][dispatched] == truck] for truck in range(site.trucks))
     working = zip(np.unique(tasks["crane"]), crane_positions(routes, tasks), strict=True)
-    blocks = routes.xy(layout.blocks.road, layout.blocks.middle_m)
-    blocks[:, 1] += np.where(np.arange(len(blocks)) % 2, 17, -17)  # a block on each side of a road
+    blocks = np.array(list(map(routes.point, layout.blocks.road, layout.blocks.middle_m)))
+    blocks += np.where(np.arange(len(blocks)) % 2, 17j, -17j)  # a block on each side of a road
     return Replay(
-        [np.array(list(_truck_rows(routes, batch, tasks[rows], log[rows]))) for rows in own],
-        [_queue_track(xy - (0, 25), log[tasks["crane"] == n], "quay") for n, xy in working],
-        [_queue_track(xy, log[tasks["block"] == n], "yard") for n, xy in enumerate(blocks)],
+        [_track(list(_truck_rows(routes, batch, tasks[rows], log[rows]))) for rows in own],
+        [_queue_track(point, log[tasks["crane"] == n], "quay") for n, point in working],
+        [_queue_track(point, log[tasks["block"] == n], "yard") for n, point in enumerate(blocks)],
     )

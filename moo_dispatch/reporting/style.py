@@ -79,7 +79,7 @@ def save_journal_figure(
 
     def draw_with_legend(axes: Sequence[Axes]) -> None:
         draw(axes)
-        entries = {}
+        entries: dict[str, Any] = {}
         for ax in axes:
             handles, labels = ax.get_legend_handles_labels()
             entries |= dict(zip(labels, handles, strict=True))

@@ -113,7 +113,7 @@ def spreadsheet_text(cell: object) -> object:
 
 def to_csv(table: pd.DataFrame) -> str:
     """A table of text, with its numbers plain and each interval in a column of its own."""
-    columns = {}
+    columns: dict[object, object] = {}
     for heading, cells in table.astype(str).items():
         parts = cells.str.extract(r"^(-?\d[\d,]*\.?\d*)(?: ± ([\d.]+))?(\*)?$")
         columns[heading] = parts[0].str.replace(",", "").fillna(cells.replace("-", ""))

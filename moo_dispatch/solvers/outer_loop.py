@@ -6,7 +6,7 @@ import numpy as np
 
 from moo_dispatch.policies.base import Member, even_preferences
 from moo_dispatch.settings import settings
-from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.base import Checkpoint, Problem, State
 from moo_dispatch.solvers.network_settings import NetworkSettings
 
 
@@ -28,7 +28,7 @@ class OuterLoop(NetworkSettings):
             return trainer
 
         def checkpoint(done: int) -> Checkpoint:
-            state = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
+            state: State = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
             members = [Member(state["network"], preference), *finished]
             return Checkpoint(members, state=state | {"finished": finished})
 

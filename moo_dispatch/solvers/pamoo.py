@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 
 from moo_dispatch.policies.base import Member, even_preferences
 from moo_dispatch.settings import settings
-from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.base import Checkpoint, Problem, State
 from moo_dispatch.solvers.network_settings import NetworkSettings
 from moo_dispatch.solvers.scalarising import stratified_preferences
 
@@ -25,7 +25,7 @@ class Pamoo(NetworkSettings):
         from moo_dispatch.solvers.network_training import Trainer
 
         def checkpoint(done: int) -> Checkpoint:
-            state = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
+            state: State = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
             members = [Member(state["network"], w) for w in even_preferences(problem.front_size)]
             return Checkpoint(members, state=state)
 

@@ -82,7 +82,7 @@ class Study(Scope):
 
     def scope(self, run: str, profile: ProfileName) -> Scope:
         """Each of these overrides the last: the study, its profile, the run, the run's profile."""
-        spec, fields = self.runs[run], {}
+        spec, fields = self.runs[run], dict[str, Any]()
         for layer in (self, self.profiles.get(profile), spec, spec.profiles.get(profile)):
             if layer:
                 fields |= layer.model_dump(include=set(Scope.model_fields), exclude_unset=True)

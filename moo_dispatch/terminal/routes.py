@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
 from moo_dispatch.terminal.layout import Layout
@@ -13,34 +12,31 @@ Spot = tuple[int, float]  # a road, and metres along it
 
 
 class Routes:
+    """Points are complex numbers, x + iy: far quicker than tiny arrays."""
+
     def __init__(self, layout: Layout) -> None:
         junctions, graph = road_graph([*layout.stops, *layout.links])
-        self._xy = np.array(list(junctions), float)
-        self._ends = np.array([(junctions[r.start], junctions[r.end]) for r in layout.stops])
-        self._lengths = np.array([road.length_m for road in layout.stops])
-        self._before = dijkstra(graph, indices=self._ends[:, 1], return_predecessors=True)[1]
+        self._points = [complex(x, y) for x, y in np.array(list(junctions), float).tolist()]
+        self._roads = [(junctions[r.start], junctions[r.end], r.length_m) for r in layout.stops]
+        ends = [end for _, end, _ in self._roads]
+        self._before = dijkstra(graph, indices=ends, return_predecessors=True)[1]
         self._between = cache(self._corners)
 
-    def xy(
-        self, road: NDArray[np.integer] | int, metres: NDArray[np.float64] | float
-    ) -> NDArray[np.float64]:
-        start, end = np.moveaxis(self._xy[self._ends[road]], -2, 0)
-        return np.asarray(
-            start + (end - start) * np.asarray(metres / self._lengths[road])[..., None]
-        )
+    def point(self, road: int, metres: float) -> complex:
+        start, end, length_m = self._roads[road]
+        return self._points[start] + (self._points[end] - self._points[start]) * metres / length_m
 
-    def _corners(self, from_road: int, to_road: int) -> NDArray[np.float64]:
-        backwards = [self._ends[to_road, 0]]
-        while backwards[-1] != self._ends[from_road, 1]:
+    def _corners(self, from_road: int, to_road: int) -> list[complex]:
+        backwards = [self._roads[to_road][0]]
+        while backwards[-1] != self._roads[from_road][1]:
             backwards.append(self._before[from_road, backwards[-1]])
-        points = self._xy[backwards[::-1]]
-        (x_in, y_in), (x_out, y_out) = (np.diff(p, axis=0).T for p in (points[:-1], points[1:]))
-        keep = np.ones(len(points), bool)
-        keep[1:-1] = x_in * y_out != y_in * x_out
-        return points[keep]
+        points = np.array([self._points[junction] for junction in reversed(backwards)])
+        legs, turns = np.diff(points), np.ones(len(points), bool)
+        turns[1:-1] = (legs[1:] * legs[:-1].conj()).imag != 0
+        return list(points[turns].tolist())
 
-    def way(self, start: Spot, end: Spot) -> NDArray[np.float64]:
+    def way(self, start: Spot, end: Spot) -> list[complex]:
         """Both ends, and the corners between them."""
         stays_on_road = start[0] == end[0] and start[1] <= end[1]
         corners = [] if stays_on_road else self._between(start[0], end[0])
-        return np.vstack([self.xy(*start), *corners, self.xy(*end)])
+        return [self.point(*start), *corners, self.point(*end)]
