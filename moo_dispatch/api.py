@@ -16,7 +16,7 @@ from moo_dispatch.policies.own import as_policy
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference
 from moo_dispatch.policies.portfolio import settle
 from moo_dispatch.policies.schedule import checked_preference
-from moo_dispatch.terminal.model import get_scenario
+from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS
 
@@ -25,24 +25,32 @@ if TYPE_CHECKING:
 
 
 def scenario(
-    name: str = "pareto",
+    name: str | Path | None = None,
     *,
+    work_list: str | Path | None = None,
     trucks: int | None = None,
     cranes: int | None = None,
     tasks: int | None = None,
 ) -> Scenario:
-    """A built-in scenario, at its own size or another."""
-    return get_scenario(name).resized(trucks, cranes, tasks)
+    """A built-in scenario (`pareto` by default) or a scenario file, at its own size or another."""
+    return find_scenario(name, work_list).resized(trucks, cranes, tasks)
 
 
-def load_policy(name: str | Path) -> Policy:
-    """A rule or a shipped policy by its name, or a saved policy by its path."""
-    return find_policy(str(name))
+def _as_scenario(given: Scenario | str | Path) -> Scenario:
+    return given if isinstance(given, Scenario) else scenario(given)
+
+
+def load_policy(name: str | Path, scenario: Scenario | None = None) -> Policy:
+    """A rule or a shipped policy by its name, or a saved policy by its path.
+
+    Give `scenario` to get the `pamoo-es` that suits it.
+    """
+    return find_policy(str(name), scenario)
 
 
 def evaluate(
     policy: Any,
-    scenario: Scenario | str = "pareto",
+    scenario: Scenario | str | Path = "pareto",
     *,
     preference: Preference = DEFAULT_PREFERENCE,
     episodes: int = 128,
@@ -52,9 +60,11 @@ def evaluate(
     workers: int | None = None,
 ) -> pd.DataFrame:
     """A row per instance. `policy` is a function, a policy, or what `load_policy` takes."""
-    scenario = get_scenario(scenario) if isinstance(scenario, str) else scenario
+    scenario = _as_scenario(scenario)
     sample = evaluation.Sample(scenario, episodes, seed, look_up("split", split, SPLITS))
-    player: Any = load_policy(policy) if isinstance(policy, str | Path) else as_policy(policy)
+    player: Any = (
+        load_policy(policy, scenario) if isinstance(policy, str | Path) else as_policy(policy)
+    )
     preference = preference if callable(preference) else checked_preference(float(preference))
     player, preference = settle(player, preference)
     if lookahead is not None:
@@ -65,8 +75,9 @@ def evaluate(
 
 def compare(
     solvers: Iterable[Any] | Mapping[str, Any],
+    scenario: Scenario | str | Path = "pareto",
     *,
-    trucks: int | Iterable[int] = 120,
+    trucks: int | Iterable[int] | None = None,
     profile: Literal["quick", "standard", "paper"] = "standard",
     features: Literal["extended", "thesis"] = "extended",
     seed: int = 0,
@@ -82,10 +93,12 @@ def compare(
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.reporting.comparison import Comparison
 
+    scenario = _as_scenario(scenario)
+    trucks = scenario.trucks if trucks is None else trucks
     fleets = list(trucks) if isinstance(trucks, Iterable) else [trucks]
     named = [solvers] if isinstance(solvers, str) else solvers
     request = Request.of(
-        named, profile, fleets, range(seed, seed + repeats), features, budget, published
+        named, profile, fleets, range(seed, seed + repeats), features, budget, published, scenario
     )
     with TemporaryDirectory() as scratch:
         folder = Path(out or scratch)

@@ -10,10 +10,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.terminal.instances import draw_instances
-from moo_dispatch.terminal.model import get_scenario
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS, Stream
 
@@ -36,7 +36,7 @@ class _Episodes:
         split: str = "training",
         render_mode: str | None = None,
     ) -> None:
-        scenario = get_scenario(scenario) if isinstance(scenario, str) else scenario
+        scenario = scenario if isinstance(scenario, Scenario) else find_scenario(scenario, None)
         self.count, self.scenario = count, scenario.resized(trucks, cranes, tasks)
         self.features = look_up("feature set", features, FEATURE_SETS)
         self.stream, self._next = look_up("split", split, SPLITS), 0

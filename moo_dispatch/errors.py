@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,7 +13,8 @@ class InputError(ValueError):
 
 def look_up(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
     if name not in choices:
-        raise InputError(f"unknown {kind} {name!r}; choose from {', '.join(choices)}")
+        some = ", ".join(islice(choices, 30)) + (", ..." if len(choices) > 30 else "")
+        raise InputError(f"unknown {kind} {name!r}; choose from {some}")
     return choices[name]
 
 

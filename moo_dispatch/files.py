@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
@@ -29,3 +30,9 @@ def write_whole(path: Path, content: bytes) -> None:
         raise InputError(f"can't write to {path}: {one_line(error)}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def unused_path(path: Path) -> Path:
+    """`path`, or the first of NAME-2, NAME-3, ... that is free."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], numbered) if not each.exists())

@@ -23,9 +23,8 @@ def test_distances_follow_one_way_roads_and_take_the_shortest_link():
     assert distance_m(gaps, 0, 30.0, 0, 29.0) == 750 - 1
 
 
-def test_a_dead_end_is_named():
-    with pytest.raises(InputError, match="no route from b to a"):
-        gap_table([Road("a", "b", 100)], [])
+def test_a_dead_end_is_infinitely_far_from_anywhere():
+    assert gap_table([Road("a", "b", 100)], []).tolist() == [[np.inf]]
 
 
 def test_the_pareto_scenario_has_the_sizes_of_section_5_5():

@@ -16,6 +16,7 @@ from moo_dispatch.cli.options import (
     note,
     progress_bars,
 )
+from moo_dispatch.cli.terminals import Where
 
 if TYPE_CHECKING:
     from moo_dispatch.experiments.jobs import Job
@@ -53,7 +54,8 @@ def run_showing_progress(
 
 def pareto(
     *,
-    trucks: str = "120",
+    trucks: str | None = None,
+    where: Where = Where(),
     profile: Literal["quick", "standard", "paper"] = "standard",
     solvers: str | None = None,
     seed: Seed = 0,
@@ -72,7 +74,7 @@ def pareto(
     Parameters
     ----------
     trucks
-        Fleet size, or several: 80,100,120.
+        Fleet size, or several: 80,100,120. The scenario's own by default.
     profile
         How long to train. On two cores, quick takes under a minute and standard about five; paper
         gives the solvers up to three times standard's episodes.
@@ -100,11 +102,13 @@ def pareto(
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.files import make_writable_folder
 
-    fleets, seeds = comma_list("--trucks", trucks, int), range(seed, seed + repeats)
+    scenario, seeds = where.find(), range(seed, seed + repeats)
+    fleets = [scenario.trucks] if trucks is None else comma_list("--trucks", trucks, int)
     default = () if published else DEFAULT_SOLVERS
     names = default if solvers is None else comma_list("--solvers", solvers, str)
-    request = Request.of(names, profile, fleets, seeds, features, budget, published)
-    out = out or Path("results", "local", f"pareto-{'-'.join(map(str, fleets))}-{profile}")
+    request = Request.of(names, profile, fleets, seeds, features, budget, published, scenario)
+    stem = Path(where.work_list or where.scenario or "pareto").stem
+    out = out or Path("results", "local", f"{stem}-{'-'.join(map(str, fleets))}-{profile}")
     make_writable_folder(out)
     store = RunStore(out / "runs")
     if reuse_older:

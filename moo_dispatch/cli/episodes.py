@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, note, print_json, progress_bars
+from moo_dispatch.cli.terminals import Where
 from moo_dispatch.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,12 +30,10 @@ PolicyName = Annotated[
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Setup:
+class Setup(Where):
     """
     Parameters
     ----------
-    scenario
-        pareto, or config-1 to config-6.
     trucks
         Fleet size, in place of the scenario's.
     cranes
@@ -53,7 +52,6 @@ class Setup:
         Use validation instances while tuning, and keep the test instances for the end.
     """
 
-    scenario: str = "pareto"
     trucks: int | None = None
     cranes: int | None = None
     tasks: int | None = None
@@ -75,9 +73,8 @@ class Setup:
         from moo_dispatch.policies.playing import DEFAULT_PREFERENCE
         from moo_dispatch.policies.portfolio import settle
         from moo_dispatch.policies.schedule import Schedule, checked_preference
-        from moo_dispatch.terminal.model import get_scenario
 
-        scenario = get_scenario(self.scenario).resized(self.trucks, self.cranes, self.tasks)
+        scenario = self.find().resized(self.trucks, self.cranes, self.tasks)
         preference: Preference = DEFAULT_PREFERENCE
         if self.preference is not None and self.schedule is not None:
             raise InputError("give --preference or --schedule, not both")
@@ -85,7 +82,7 @@ class Setup:
             preference = checked_preference(self.preference)
         if self.schedule is not None:
             preference = Schedule.parse(self.schedule)
-        policy = find_policy(name)
+        policy = find_policy(name, scenario)
         asked = self.preference is not None or self.schedule
         if asked and not policy.conditioned and self.lookahead is None:
             note(f"{name} is not conditioned on a preference, so it acts the same at any")
@@ -146,6 +143,7 @@ def evaluate(
         else f"with look-ahead ({setup.lookahead})",
         **({"formula": str(player)} if hasattr(player, "tokens") else {}),
         "scenario": scenario.name,
+        **({"layout": scenario.layout_origin} if scenario.terminal else {}),
         "model_version": MODEL_VERSION,
         "trucks": scenario.trucks,
         "cranes": scenario.cranes,
@@ -180,4 +178,4 @@ def trace(
 
     player, scenario, preference = setup.resolve(policy)
     write_trace(player, Sample(scenario, 1, setup.seed, setup.stream), preference, out)
-    note(f"trace.csv, gantt.png and terminal.png are in {out}")
+    note(f"trace.csv and its drawings are in {out}")

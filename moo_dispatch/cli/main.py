@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from moo_dispatch.cli.compare import head_to_head, pareto
 from moo_dispatch.cli.episodes import evaluate, trace
 from moo_dispatch.cli.fidelity import check_model, fit_model
+from moo_dispatch.cli.planning import fit, plan, template
 from moo_dispatch.cli.regression import regression
 from moo_dispatch.cli.report import report
 from moo_dispatch.cli.score import score
@@ -29,6 +30,9 @@ _COMMANDS: list[Callable[..., None]] = [
     study,
     figures,
     report,
+    template,
+    plan,
+    fit,
     head_to_head,
     regression,
     check_model,

@@ -46,7 +46,7 @@ def study(
     run_showing_progress([job for plan in plans for job in plan.all_jobs], store, workers)
     follow_ups = [f for plan in plans for each in plan.study.outputs for f in plan.follow_ups(each)]
     if follow_ups:
-        note("Measuring look-ahead")
+        note("Making the measurements that follow from the runs")
         carry_out(follow_ups, store, workers or available_cores())
 
     from moo_dispatch.studies.outputs import write_outputs

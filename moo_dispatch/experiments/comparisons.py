@@ -20,6 +20,7 @@ from moo_dispatch.policies.own import name_of
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.solvers.own import Own
 from moo_dispatch.terminal.model import SCENARIOS
+from moo_dispatch.terminal.scenario import Scenario
 
 MAX_JOBS = 10_000
 _CONTENTS = "comparison.json"
@@ -43,8 +44,9 @@ def plan_comparison(
     seeds: Iterable[int],
     features: str = "extended",
     budget: int | None = None,
+    scenario: Scenario = SCENARIOS["pareto"],
 ) -> list[Job]:
-    """Every solver with every fleet and seed, on the scenario of the thesis's chapter 5.
+    """Every solver with every fleet and seed.
 
     A solver is a name or an object; a mapping gives each the name that it has in the tables.
     """
@@ -67,9 +69,7 @@ def plan_comparison(
     if len(combinations) > MAX_JOBS:
         raise InputError(f"a comparison is limited to {MAX_JOBS:,} runs, not {len(combinations):,}")
     return [
-        plan_job(
-            name, Profile(chosen.sizes, entries), SCENARIOS["pareto"].resized(n), features, seed
-        )
+        plan_job(name, Profile(chosen.sizes, entries), scenario.resized(n), features, seed)
         for n, name, seed in combinations
     ]
 
@@ -107,8 +107,11 @@ class Request(NamedTuple):
         features: str,
         budget: int | None,
         with_published: bool,
+        scenario: Scenario = SCENARIOS["pareto"],
     ) -> "Request":
-        jobs = plan_comparison(solvers, profile, fleets, seeds, features, budget)
+        if with_published and scenario != SCENARIOS["pareto"].resized(scenario.trucks):
+            raise InputError("runs are published for the pareto scenario only")
+        jobs = plan_comparison(solvers, profile, fleets, seeds, features, budget, scenario)
         keys = find_published(fleets, features) if with_published else []
         if not jobs and not keys:
             raise InputError("a comparison needs at least one solver, fleet and seed")

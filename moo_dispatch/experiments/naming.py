@@ -11,6 +11,7 @@ from moo_dispatch.experiments.published import shipped, shipped_policy
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy, blaming
 from moo_dispatch.policies.rules import RULES
+from moo_dispatch.terminal.scenario import Scenario
 
 
 def is_reference(name: str) -> bool:
@@ -33,12 +34,12 @@ def import_reference(reference: str) -> Any:
         return pkgutil.resolve_name(f"{module}:{attribute}")
 
 
-def find_policy(name: str) -> Policy:
+def find_policy(name: str, scenario: Scenario | None = None) -> Policy:
     """A rule or a shipped policy by its name, a saved one by its path, or `module:object`."""
     if name in RULES:
         return RULES[name]
     if name in shipped():
-        return shipped_policy(name)
+        return shipped_policy(name, scenario)
     if is_reference(name):
         return as_policy(import_reference(name))
     if not Path(name).suffix and not Path(name).exists():

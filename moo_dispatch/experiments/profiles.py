@@ -7,6 +7,7 @@ from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoS
 from moo_dispatch.solvers.base import Solver
 from moo_dispatch.solvers.calibration import Calibration
 from moo_dispatch.solvers.evolution_strategies import PamooEs
+from moo_dispatch.solvers.general import GeneralEs
 from moo_dispatch.solvers.gp.solvers import GpMoead, GpNsga2
 from moo_dispatch.solvers.outer_loop import OuterLoop
 from moo_dispatch.solvers.pamoo import Pamoo
@@ -93,6 +94,7 @@ _STANDARD = _thesis_gps(200, 200) | {
     "pamoo": Entry(Pamoo(), 4_000),
     "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 32),
     "pamoo-es": Entry(PamooEs(), 34_000),
+    "pamoo-es-general": Entry(GeneralEs(), 34_000, "extended"),
     "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length", probes=21), 21 * 64),
     "pamoo-thesis": Entry(PAMOO_THESIS, _THESIS_EPISODES, "thesis"),
 }
@@ -111,6 +113,7 @@ _QUICK = (
         "pamoo": Entry(Pamoo(**_BRIEF), 100),
         "pamoo-calibrated": Entry(Calibration("pamoo"), 11 * 8),
         "pamoo-es": Entry(PamooEs(), 2_500),
+        "pamoo-es-general": Entry(GeneralEs(terminals=8), 1_000, "extended"),
         "pamoo-es-calibrated": Entry(Calibration("pamoo-es", "length"), 11 * 16),
         "pamoo-thesis": Entry(PAMOO_THESIS, 2 * 10 + PAMOO_THESIS.imitation.episodes, "thesis"),
     }
@@ -127,6 +130,7 @@ _PAPER = (
         "pamoo": Entry(Pamoo(), 6_000),
         "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
         "pamoo-es": Entry(PamooEs(), 110_000),
+        "pamoo-es-general": Entry(GeneralEs(), 110_000, "extended"),
     }
 )
 

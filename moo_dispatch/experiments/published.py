@@ -2,15 +2,20 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import BaseModel
 
 from moo_dispatch.experiments.store import Run, RunStore
 from moo_dispatch.policies.base import Member, Policy, even_preferences
 from moo_dispatch.policies.portfolio import Portfolio
+from moo_dispatch.policies.scorer import Scorer
+from moo_dispatch.solvers.general import adapted
+from moo_dispatch.terminal.model import SCENARIOS
+from moo_dispatch.terminal.scenario import Scenario
 
 FOLDER = Path(__file__).parent.parent / "published"
+GENERAL = "pamoo-es-general"
 INDEX = "index.json"
 STORE = RunStore(FOLDER)
 
@@ -29,8 +34,18 @@ def shipped_members(name: str) -> list[Member]:
     return STORE.members(STORE.get(shipped()[name]))
 
 
-def shipped_policy(name: str) -> Policy:
-    """One policy that takes a preference, whatever the solver's front is made of."""
+def general_policy(scenario: Scenario) -> Scorer:
+    return adapted(cast("Scorer", shipped_members(GENERAL)[0].policy), scenario)
+
+
+def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
+    """One policy that takes a preference, whatever the solver's front is made of.
+
+    Away from the terminal that it was trained on, `pamoo-es` means the general one.
+    """
+    elsewhere = scenario and scenario != SCENARIOS["pareto"].resized(scenario.trucks)
+    if scenario and (name == GENERAL or (name == "pamoo-es" and elsewhere)):
+        return general_policy(scenario)
     members = shipped_members(name)
     first = members[0]
     if first.preference is None:  # a population, from the least idle time to the most

@@ -44,7 +44,8 @@ class Sampling:
             change = network(inputs, allowed, preference).log_softmax(1) - before.log_softmax(1)
             ratio, advantage = change.gather(1, chosen[:, None])[:, 0].exp(), advantages.flatten()
             clipped = ratio.clamp(1 - self.clip, 1 + self.clip)
-            return torch.min(ratio * advantage[episode], clipped * advantage[episode]).mean().neg()
+            gain: Tensor = torch.min(ratio * advantage[episode], clipped * advantage[episode])
+            return -gain.mean()
 
         return of
 

@@ -1,7 +1,6 @@
 """Reading fronts from CSV files, as people and spreadsheets save them."""
 
 import csv
-import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,8 @@ import numpy as np
 
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.metrics.fronts import Points, as_points
-from moo_dispatch.metrics.written_numbers import UnreadableNumberError, is_number, read_numbers
+from moo_dispatch.rows import Row, csv_rows, plain, read_text
+from moo_dispatch.written_numbers import UnreadableNumberError, is_number, read_numbers
 
 MAX_BYTES = 64 * 2**20
 OBJECTIVES = ("idle_min_per_qc", "empty_m_per_task")
@@ -26,17 +26,8 @@ class Front(NamedTuple):
     points: Points
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def numbers(self) -> int:
-        return sum(map(is_number, self.cells))
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
+def _number_count(row: Row) -> int:
+    return sum(map(is_number, row.cells))
 
 
 def read_fronts(paths: Sequence[Path], columns: Sequence[str] = ()) -> list[Front]:
@@ -44,34 +35,24 @@ def read_fronts(paths: Sequence[Path], columns: Sequence[str] = ()) -> list[Fron
     fronts: list[Front] = []
     for path in paths:
         try:
-            for front in _read(path, [_plain(name) for name in columns]):
+            for front in _read(path, [plain(name) for name in columns]):
                 fronts.append(_aligned(front, fronts[0]) if fronts else front)
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from error
         except (OSError, InputError, csv.Error) as error:
             raise InputError(f"{path}: {one_line(error)}") from error
     return fronts
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
-
-
-def _rows(text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = (_Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-    return [row for row in rows if row.filled]
-
-
 def _delimiter(sample: str) -> str:
     """The first mark that splits rows into numbers. A comma is last, as it can be part of one."""
-    splits = (mark for mark in ";\t|" if any(row.numbers >= 2 for row in _rows(sample, mark)))
+    splits = (
+        mark for mark in ";\t|" if any(_number_count(row) >= 2 for row in csv_rows(sample, mark))
+    )
     return next(splits, ",")
 
 
-def _split_header(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
+def _split_header(rows: list[Row]) -> tuple[Row, list[Row]]:
     """The header is the last row of words before the numbers; any title above it is skipped."""
-    first = next((index for index, row in enumerate(rows) if row.numbers >= 2), None)
+    first = next((index for index, row in enumerate(rows) if _number_count(row) >= 2), None)
     if first is None:
         raise InputError("no row holds two or more numbers")
     wide = [index for index in range(first) if rows[index].filled >= max(2, rows[first].filled - 1)]
@@ -81,17 +62,15 @@ def _split_header(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
     # Wide rows that touch are a header and then bad data, which must be reported rather than lost.
     while at > 0 and at - 1 in wide and rows[at - 1].line == rows[at].line - 1:
         at -= 1
-    if rows[at].numbers:
+    if _number_count(rows[at]):
         raise InputError(f"line {rows[at].line} is neither a header nor a row of numbers")
     return rows[at], rows[at + 1 :]
 
 
 def _read(path: Path, wanted: Sequence[str]) -> list[Front]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"larger than {MAX_BYTES >> 20} MB")
-    text = path.read_text(encoding="utf-8-sig")
-    header, rows = _split_header(_rows(text, _delimiter(text[:_SAMPLE_CHARACTERS])))
-    names = [_plain(cell) for cell in header.cells]
+    text = read_text(path, MAX_BYTES)
+    header, rows = _split_header(list(csv_rows(text, _delimiter(text[:_SAMPLE_CHARACTERS]))))
+    names = [plain(cell) for cell in header.cells]
     for row in rows:
         if any(row.cells[len(names) :]):
             raise InputError(f"line {row.line} has more values than the header has names")
@@ -116,7 +95,7 @@ def _is_words(cells: list[str]) -> bool:
     return not like_numbers and not all(map(_MISSING.fullmatch, cells))
 
 
-def _objective_columns(names: list[str], rows: list[_Row]) -> Sequence[str]:
+def _objective_columns(names: list[str], rows: list[Row]) -> Sequence[str]:
     if set(OBJECTIVES) <= set(names):
         return OBJECTIVES
     return [
@@ -126,7 +105,7 @@ def _objective_columns(names: list[str], rows: list[_Row]) -> Sequence[str]:
     ]
 
 
-def _numbers(rows: list[_Row], columns: dict[str, int]) -> Points:
+def _numbers(rows: list[Row], columns: dict[str, int]) -> Points:
     cells = [row.cells[column] for row in rows for column in columns.values()]
     try:
         return as_points(np.reshape(read_numbers(cells), (len(rows), len(columns))))

@@ -17,9 +17,9 @@ from moo_dispatch.reporting.tables import (
     MARK_NOTE,
     comparison_table,
     markdown_text,
-    spreadsheet_text,
     to_latex,
     to_markdown,
+    write_spreadsheet,
 )
 
 
@@ -56,14 +56,9 @@ class Comparison:
         return to_markdown(self.table) + footnote
 
     def write(self, folder: Path) -> None:
-        def write_csv(frame: pd.DataFrame, name: str) -> None:
-            frame.assign(solver=frame["solver"].map(spreadsheet_text)).to_csv(
-                folder / name, index=False
-            )
-
         fronts, curves, looks = self.fronts, self.curves, solver_looks(self.fronts)
-        write_csv(self.summary, "summary.csv")
-        write_csv(fronts, "fronts.csv")
+        write_spreadsheet(self.summary, folder / "summary.csv")
+        write_spreadsheet(fronts, folder / "fronts.csv")
         (folder / "pareto.md").write_text(repr(self), encoding="utf-8")
         latex = to_latex(self.table, footnote=self.footnote)
         (folder / "pareto.tex").write_text(latex, encoding="utf-8")
@@ -85,5 +80,5 @@ class Comparison:
             for path in anytime:  # an earlier comparison's curves would pass for this one's
                 path.unlink(missing_ok=True)
         else:
-            write_csv(curves, "anytime.csv")
+            write_spreadsheet(curves, folder / "anytime.csv")
             save_figure(anytime[1:], draw_curves, (len(fleets), 2))

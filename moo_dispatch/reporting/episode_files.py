@@ -11,6 +11,7 @@ from moo_dispatch.policies.playing import Preference, steps
 from moo_dispatch.policies.schedule import Schedule
 from moo_dispatch.reporting.episode_plots import plot_gantt, plot_response, plot_terminal
 from moo_dispatch.reporting.style import save_figure
+from moo_dispatch.reporting.tables import write_spreadsheet
 from moo_dispatch.simulator.trace import trace_table
 
 
@@ -21,12 +22,15 @@ def write_trace(
     make_writable_folder(folder)
     layout = sample.scenario.map.layout
     *_, batch = steps(policy, sample.draw(range(1)), preference)
-    trace, tasks = trace_table(batch, layout), batch.instances.tasks[0]
-    trace.to_csv(folder / "trace.csv", index=False)
+    trace, tasks = trace_table(batch, layout, sample.scenario.work), batch.instances.tasks[0]
+    write_spreadsheet(trace, folder / "trace.csv")
     gantt_inches = (9, 1.5 + 0.16 * len(layout.cranes))
     save_figure(
         [folder / "gantt.png"], lambda axes: plot_gantt(trace, axes[0]), inches=gantt_inches
     )
+    if not layout.can_be_drawn:
+        (folder / "terminal.png").unlink(missing_ok=True)  # it would be another terminal's
+        return
     save_figure(
         [folder / "terminal.png"],
         lambda axes: plot_terminal(layout, trace, tasks, axes[0]),

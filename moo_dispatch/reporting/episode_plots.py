@@ -43,9 +43,7 @@ def plot_terminal(layout: Layout, trace: pd.DataFrame, tasks: NDArray[np.void], 
     ends = np.array([(road.start, road.end) for road in layout.stops], float)
     heading = (ends[:, 1] - ends[:, 0]) / [[road.length_m] for road in layout.stops]
     links = np.array([(road.start, road.end) for road in layout.links], float)
-    ax.add_collection(
-        LineCollection(list(links), colors="0.8", linewidths=2.5, label="lane each way")
-    )
+    ax.add_collection(LineCollection(list(links), colors="0.8", linewidths=2.5, label="other road"))
     ax.quiver(
         *ends[:, 0].T, *(ends[:, 1] - ends[:, 0]).T,
         angles="xy", scale_units="xy", scale=1, width=0.001, headwidth=7, color="0.3", zorder=2,

@@ -26,6 +26,7 @@ from moo_dispatch.terminal.scenario import Scenario
 
 REPLAY_BYTES = 4_000_000  # beside Plotly's 5 MB, this keeps the file under 10
 REPLAYS_PER_FRONT = 11
+MAX_REPLAYED_TASKS = 20_000
 
 
 def _packed(episode: Replay) -> dict[str, Any]:
@@ -44,6 +45,8 @@ def _replays(run: Run, store: RunStore) -> Iterator[tuple[int, dict[str, Any]]]:
     """The first test instance, under each policy."""
     scenario, members = _scenario(run), store.members(run)
     layout, instance = scenario.map.layout, Sample(scenario).draw(range(1))
+    if not layout.can_be_drawn or scenario.tasks > MAX_REPLAYED_TASKS:
+        return
     routes = Routes(layout)
     for index, (policy, weight) in enumerate(members):
         *_, batch = steps(policy, instance, DEFAULT_PREFERENCE if weight is None else weight)
@@ -91,9 +94,10 @@ def _fronts(comparison: Comparison, store: RunStore) -> list[dict[str, Any]]:
 def write_html_report(folder: Path, path: Path) -> None:
     comparison = Comparison(read_comparison(folder))
     layout = _scenario(comparison.runs[0]).map.layout
+    roads: Any = (*layout.stops, *layout.links) if layout.can_be_drawn else ()
     data = {
         "fronts": _fronts(comparison, RunStore(folder / "runs")),
-        "roads": [[*road.start, *road.end] for road in (*layout.stops, *layout.links)],  # type: ignore[misc]
+        "roads": [[*road.start, *road.end] for road in roads],
         "labels": {"idle": IDLE_LABEL, "empty": EMPTY_LABEL},
         "colours": COLOURS,
     }

@@ -84,7 +84,7 @@ def crane_positions(routes: Routes, tasks: Any) -> NDArray[np.complex128]:
     firsts = tasks[np.unique(tasks["crane"], return_index=True)[1]]
     roads = np.where(firsts["is_load"], firsts["dropoff_road"], firsts["pickup_road"])
     bays_m = np.where(firsts["is_load"], firsts["dropoff_m"], firsts["pickup_m"])
-    return np.array(list(map(routes.point, roads, bays_m))) - 22j
+    return np.array([point - 22j for point in map(routes.point, roads, bays_m)])
 
 
 def replay(batch: Batch, layout: Layout, routes: Routes) -> Replay:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
@@ -109,6 +110,11 @@ def spreadsheet_text(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula, unless a quote comes first."""
     risky = isinstance(cell, str) and re.match(r"\s*[-+=@]", cell)
     return f"'{cell}" if risky and not re.fullmatch(r"[-+]?[\d.]*", str(cell)) else cell
+
+
+def write_spreadsheet(table: pd.DataFrame, path: Path) -> None:
+    words = table.select_dtypes(exclude="number")
+    table.assign(**words.map(spreadsheet_text)).to_csv(path, index=False)
 
 
 def to_csv(table: pd.DataFrame) -> str:

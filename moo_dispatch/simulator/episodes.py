@@ -1,6 +1,6 @@
 """The two ways to run episodes: whole inside the compiled loop, or one decision at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.simulator import kernels
 from moo_dispatch.simulator.features import FEATURES, feature_bits, feature_rows
 from moo_dispatch.simulator.program import Program, pack
-from moo_dispatch.simulator.state import allocate
+from moo_dispatch.simulator.state import Records, allocate
 from moo_dispatch.terminal.instances import Instances
 
 # Ctrl-C has to wait for a compiled call, so each makes about this many decisions at most.
@@ -57,6 +57,17 @@ def play_programs(
         part = slice(first, first + stride)
         kernels.play_episodes(instances, packed, jobs[part], state, room, totals[part])
     return Outcomes.of(totals.reshape(*rows.shape, 3), instances)
+
+
+def play_logged(
+    program: Program, instances: Instances
+) -> Iterator[tuple[Records, NDArray[np.float64]]]:
+    """Each episode's log, and its idle seconds, empty metres and end. The next overwrites both."""
+    packed, totals = pack([program]), np.empty((1, 3))
+    state, room = allocate(instances, 1), kernels.workspace(instances.cranes, packed)
+    for row in range(instances.size):
+        kernels.play_episodes(instances, packed, np.array([[0, row]]), state, room, totals)
+        yield state.log[0], totals[0]
 
 
 @dataclass(frozen=True)

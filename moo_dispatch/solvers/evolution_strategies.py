@@ -1,6 +1,6 @@
 """PAMOO-ES: a compiled preference-conditioned scorer, trained by evolution strategies."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Annotated
 
@@ -16,6 +16,7 @@ from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks, stratif
 from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
 
 Array = NDArray[np.float64]
+Judge = Callable[[Array, Array, Scalariser], Array]  # the costs of each preference's trials
 
 
 @settings
@@ -39,7 +40,7 @@ class PamooEs:
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
         rng, shown = np.random.default_rng(seed), demonstrate(problem, problem.front_size)
-        scalariser, scorer = Scalariser("weighted-sum"), self._start(shown)
+        (scorer, judge), scalariser = self.prepare(problem, shown, seed), Scalariser("weighted-sum")
         scalariser.record(shown.preferences, shown.objectives)
         scale = np.full(scorer.knots.shape[1:], self.gate_scale)
         scale[0] = 1
@@ -56,7 +57,6 @@ class PamooEs:
             return Checkpoint(members, state=state)
 
         steps = (budget - problem.episodes) // (2 * self.pairs * self.groups)
-        instance_rows = np.repeat(np.arange(self.groups), 2 * self.pairs)[:, None]
         velocity, done = np.zeros_like(scorer.knots), 0
         if saved := problem.resume():
             done, scorer, velocity = saved["done"], saved["scorer"], saved["velocity"]
@@ -69,11 +69,7 @@ class PamooEs:
             noise = scale * rng.standard_normal((self.groups, self.pairs, *scale.shape))
             noise = np.concatenate([noise, -noise], axis=1)
             trials = blend(shares, scorer.knots)[:, None] + self.sigma * noise
-            programs = scorer.programs(trials.reshape(-1, *scale.shape))
-            results = problem.play_programs(programs, problem.training(self.groups), instance_rows)
-            results = results.reshape(self.groups, -1, 2)
-            scalariser.record(preferences, results.mean(axis=1))
-            costs = scalariser.costs(preferences, results)
+            costs = judge(preferences, trials, scalariser)
             slopes = np.einsum("gt,gt...->g...", standard_ranks(costs), noise) / np.sqrt(
                 2 * costs.size
             )
@@ -83,7 +79,20 @@ class PamooEs:
             scorer = replace(scorer, knots=scorer.knots - rate * velocity)
             yield checkpoint(step + 1)
 
-    def _start(self, shown: Demonstration) -> Scorer:
+    def prepare(self, problem: Problem, shown: Demonstration, seed: int) -> tuple[Scorer, Judge]:  # noqa: ARG002
+        start = self.start(shown)
+        instance_rows = np.repeat(np.arange(self.groups), 2 * self.pairs)[:, None]
+
+        def judge(preferences: Array, trials: Array, scalariser: Scalariser) -> Array:
+            programs = start.programs(trials.reshape(-1, *trials.shape[2:]))
+            results = problem.play_programs(programs, problem.training(self.groups), instance_rows)
+            results = results.reshape(self.groups, -1, 2)
+            scalariser.record(preferences, results.mean(axis=1))
+            return scalariser.costs(preferences, results)
+
+        return start, judge
+
+    def start(self, shown: Demonstration) -> Scorer:
         """The sweep's rules as the linear weights, and gates that count for nothing yet."""
         features = shown.seen.features
         gates = [name for name in self.gates if name in features]

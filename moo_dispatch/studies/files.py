@@ -52,7 +52,7 @@ class Row(_Strict):
 
 class Output(_Strict):
     file: str = Field(pattern=r"^\w[\w-]{0,99}$")
-    kind: Literal["indicators", "points", "lookahead", "fronts", "anytime"]
+    kind: Literal["indicators", "points", "lookahead", "transfer", "fronts", "anytime"]
     title: str
     rows: list[Row] = Field(min_length=1, max_length=100)
     note: str = ""

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from moo_dispatch.analysis.follow_ups import FollowUp
 from moo_dispatch.analysis.lookahead import lookahead_follow_ups
+from moo_dispatch.analysis.transfer import transfer
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.experiments.jobs import Job, plan_job
 from moo_dispatch.experiments.older_runs import adopt_older
@@ -114,6 +115,9 @@ class Plan:
 
     def follow_ups(self, output: Output) -> list[FollowUp]:
         """Look-ahead is dear, so it plays each row's first job on a sixteenth of the instances."""
+        if output.kind == "transfer":
+            job = self.jobs[output.rows[0].run][0]
+            return [FollowUp(transfer, job, (max(2, job.sizes.test_episodes // 4),))]
         follow_ups = []
         for row in output.rows if output.kind == "lookahead" else []:
             job, futures = self.jobs[row.run][0], self.study.scope(row.run, self.profile).futures

@@ -55,7 +55,7 @@ def ship_runs(plans: Sequence[Plan], folder: Path) -> dict[str, str]:
     best = dict(sorted({job.name: job.key for job in ranked}.items()))
     shutil.rmtree(folder, ignore_errors=True)
     for job in jobs:
-        follow_ups = shutil.ignore_patterns("lookahead-*", "calibration-*")
+        follow_ups = shutil.ignore_patterns("lookahead-*", "transfer-*")
         shutil.copytree(store.folder / job.key, folder / job.key, ignore=follow_ups)
     (folder / INDEX).write_text(Index(policies=best).model_dump_json(indent=2) + "\n")
     return best

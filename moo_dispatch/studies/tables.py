@@ -5,6 +5,7 @@ import pandas as pd
 
 from moo_dispatch.analysis.follow_ups import gather
 from moo_dispatch.analysis.lookahead import lookahead_table
+from moo_dispatch.analysis.transfer import transfer_table
 from moo_dispatch.metrics.fronts import Box, nondominated, on_front
 from moo_dispatch.metrics.indicators import hypervolume, sparsity
 from moo_dispatch.reporting.tables import MARK_NOTE, marked_gaps, with_interval
@@ -104,4 +105,14 @@ def lookahead(plan: Plan, output: Output) -> Captioned:
     return lookahead_table(measured, first.run.box), caption
 
 
-TABLES = {"indicators": indicators, "points": points, "lookahead": lookahead}
+def transfer(plan: Plan, output: Output) -> Captioned:
+    (follow_up,), first = plan.follow_ups(output), next(plan.fronts(output.rows[0]))
+    caption = (
+        f"Gains on {follow_up.arguments[0]} paired test instances, with 95% intervals, after "
+        f"{first.episodes:,} episodes of training. Each idle weight was chosen on validation "
+        "instances. Better on both means that neither interval reaches zero."
+    )
+    return transfer_table(gather([follow_up], plan.store)), caption
+
+
+TABLES = {"transfer": transfer, "indicators": indicators, "points": points, "lookahead": lookahead}

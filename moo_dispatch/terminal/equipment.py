@@ -38,6 +38,7 @@ class Move:
     trolley_m: NonNegativeFloat
     hoist_m: NonNegativeFloat
     positioning_s: NonNegativeFloat
+    fixed_s: NonNegativeFloat = 0.0  # for moves known only by their mean and spread
 
 
 @settings
@@ -58,4 +59,5 @@ class Equipment:
             move.trolley_m * self.trolley.mean_s_per_m
             + move.hoist_m * self.hoist.mean_s_per_m
             + move.positioning_s
+            + move.fixed_s
         )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import PositiveFloat, PositiveInt
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.settings import settings
 from moo_dispatch.terminal.layout import Layout, Place, Places
 from moo_dispatch.terminal.roads import Road
@@ -17,6 +18,7 @@ CRANES_PER_BERTH = 4
 VESSEL_BAY_M = 13.0
 YARD_BAY_M = 6.5
 MARGIN_M = 15.0
+MAX_BLOCKS = 2_000
 
 
 class Junction(NamedTuple):
@@ -65,6 +67,8 @@ def build_grid(grid: Grid, cranes: int, unused_blocks: int = 0) -> GridMap:
     busy_berths = math.ceil(cranes / CRANES_PER_BERTH)
     berths = max(grid.berths, busy_berths)
     columns = round(grid.columns * berths / grid.berths)
+    if 2 * columns * grid.yard_roads > 2 * MAX_BLOCKS:
+        raise InputError(f"grid: it is limited to {2 * MAX_BLOCKS:,} blocks")
     # Whole metres keep every distance exact in floating point, so equal routes really tie.
     berth_x = np.linspace(0, berths * grid.berth_m, berths + 1).round().tolist()
     column_x = np.linspace(0, berths * grid.berth_m, columns + 1).round().tolist()

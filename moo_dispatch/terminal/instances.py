@@ -123,7 +123,10 @@ def draw_instances(
     """An instance is fixed by its stream, seed and index, and is the same for any fleet size."""
     rngs = generators(stream, seed, indices)
     layout, relocations = scenario.map.layout, scenario.storage.relocations_per_load
-    work = draw_work_lists(scenario.map, scenario.storage, scenario.tasks, rngs)
+    if scenario.work:
+        work = scenario.work.draw(layout, rngs)
+    else:
+        work = draw_work_lists(scenario.map, scenario.storage, scenario.tasks, rngs)
     tasks = locate_tasks(layout, work)
     site = describe_site(
         layout,

@@ -39,7 +39,7 @@ def draw_luck(
     def move_s(move: Move) -> NDArray[np.float64]:
         trolley_s = move.trolley_m / equipment.trolley.at(next(draws))
         hoist_s = move.hoist_m / equipment.hoist.at(next(draws))
-        return np.asarray(trolley_s + hoist_s + move.positioning_s * exponential())
+        return np.asarray(trolley_s + hoist_s + move.positioning_s * exponential() + move.fixed_s)
 
     luck = np.empty(shape, LUCK)
     for field, speed in (("empty_mps", equipment.empty), ("loaded_mps", equipment.loaded)):

@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from moo_dispatch.errors import InputError
-
 
 class Road(NamedTuple):
     """A one-way segment between two junctions."""
@@ -35,13 +33,12 @@ def road_graph(roads: Sequence[Road]) -> tuple[dict[Hashable, int], Any]:
 def gap_table(stops: Sequence[Road], links: Sequence[Road]) -> NDArray[np.float64]:
     """Metres from the start of each of `stops`, through its end, to the start of each other.
 
-    Trucks only stop on `stops`, so the table leaves out the `links` that join them.
+    Trucks only stop on `stops`, so the table leaves out the `links` that join them. Where
+    there is no route, it is infinite.
     """
     junctions, graph = road_graph([*stops, *links])
     from_ends = dijkstra(graph, indices=[junctions[road.end] for road in stops])
     between = from_ends[:, [junctions[road.start] for road in stops]]
-    for source, target in np.argwhere(np.isinf(between))[:1]:
-        raise InputError(f"no route from {stops[source].end} to {stops[target].start}")
     return np.ascontiguousarray(between + np.array([[road.length_m] for road in stops]))
 
 

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.terminal.layout import Layout
 from moo_dispatch.terminal.roads import road_graph
 
@@ -15,6 +16,8 @@ class Routes:
     """Points are complex numbers, x + iy: far quicker than tiny arrays."""
 
     def __init__(self, layout: Layout) -> None:
+        if not layout.can_be_drawn:
+            raise InputError("the terminal can't be drawn without its junctions' positions")
         junctions, graph = road_graph([*layout.stops, *layout.links])
         self._points = [complex(x, y) for x, y in np.array(list(junctions), float).tolist()]
         self._roads = [(junctions[r.start], junctions[r.end], r.length_m) for r in layout.stops]

@@ -9,6 +9,7 @@ from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.settings import settings
 from moo_dispatch.terminal.equipment import Equipment
 from moo_dispatch.terminal.grid import Grid, GridMap, build_grid
+from moo_dispatch.terminal.own import Terminal, WorkList
 from moo_dispatch.terminal.work_lists import Storage
 
 MAX_TRUCKS = 10_000
@@ -27,14 +28,37 @@ class Scenario:
     storage: Storage
     road_noise: bool
     supply_window_s: PositiveFloat
+    terminal: Terminal | None = None  # in place of the grid
+    work: WorkList | None = None  # in place of generated lists
 
     @property
     def map(self) -> GridMap:
+        if self.terminal:
+            return self.terminal.map
         return build_grid(self.grid, self.cranes, self.storage.unused_blocks)
+
+    @property
+    def layout_origin(self) -> str:
+        if self.terminal and self.terminal.laid_out:
+            return "the file's places were laid on a grid, so distances are only a guess"
+        return "as the scenario describes it"
+
+    @property
+    def working_cranes(self) -> int:
+        return len(set(self.work.crane)) if self.work else min(self.cranes, self.tasks)
+
+    def thinned(self, step: int) -> "Scenario":
+        """With one task in every `step`."""
+        work = self.work and self.work.thinned(step)
+        return replace(self, tasks=-(-self.tasks // step), work=work)
 
     def resized(
         self, trucks: int | None = None, cranes: int | None = None, tasks: int | None = None
     ) -> "Scenario":
+        if self.terminal and cranes not in (None, self.cranes):
+            raise InputError("cranes: the scenario file or work list has fixed their number")
+        if self.work and tasks not in (None, self.tasks):
+            raise InputError("tasks: the work list has fixed their number")
         try:
             return replace(
                 self,

@@ -65,10 +65,10 @@ def draw_work_lists(
     )
 
     # Each crane works along its own quarter of the vessel, so neighbours never cross.
-    quarter = quay.bays[crane] // CRANES_PER_BERTH
+    quarter = np.maximum(quay.bays[crane] // CRANES_PER_BERTH, 1)
     moves_per_bay = np.maximum(MOVES_PER_VESSEL_BAY, -(-lengths[crane] // quarter))
     bays_done = (np.arange(tasks) - first_task[crane]) // moves_per_bay
-    vessel_bay = 1 + crane % CRANES_PER_BERTH * quarter + bays_done
+    vessel_bay = np.minimum(1 + crane % CRANES_PER_BERTH * quarter + bays_done, quay.bays[crane])
     return WorkLists(
         first_task,
         np.broadcast_to(crane_loads[crane], block.shape),

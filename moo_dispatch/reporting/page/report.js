@@ -94,7 +94,9 @@ async function choosePoint() {
     element("about").textContent = `The first test instance: ${pointText(...point.replay.outcome)}. Numbers count the trucks at each crane and block.`;
   } else {
     element("about").textContent = chosenFront().saved
-      ? "This front has no replays, to keep the file small."
+      ? data.roads.length
+        ? "This front has no replays, to keep the file small."
+        : "The scenario file gives no positions for its junctions, so there is no map."
       : "This front has no replays: its policies are Python code, which a report never runs.";
   }
   drawMap();

@@ -1,0 +1,118 @@
+"""The commands for planners."""
+
+from pathlib import Path
+
+from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, comma_list, note, print_json
+from moo_dispatch.cli.terminals import Export
+from moo_dispatch.errors import InputError
+
+
+def template(folder: Path = Path(), /, *, tasks: Count = 480) -> None:
+    """Write a commented scenario file and a sample work list, to start from.
+
+    Parameters
+    ----------
+    folder
+        Where to write terminal.toml and work-list.csv. Neither may be there yet.
+    tasks
+        About how many tasks the sample has.
+    """
+    from moo_dispatch.planning.template import write_template
+
+    note("Wrote {} and {}".format(*write_template(folder, tasks)))
+
+
+def plan(
+    *,
+    work_list: Path,
+    scenario: str | None = None,
+    finish_within: float | None = None,
+    trucks: str | None = None,
+    export: Export = Export(),
+    episodes: Count | None = None,
+    seed: Seed = 0,
+    workers: Workers = None,
+    out: Path = Path("results/local/plan"),
+    as_json: AsJson = False,
+) -> None:
+    """Find the fewest trucks for a work list, and what holds it up. Nothing is trained.
+
+    Parameters
+    ----------
+    work_list
+        A CSV or xlsx file of tasks.
+    scenario
+        A scenario file. Without one, the list's places are laid on the built-in grid.
+    finish_within
+        Minutes, to be met nine times in ten. By default, 5% over the earliest that is possible.
+    trucks
+        Fleet sizes to try, with commas between; from 1 to 16 for each crane by default.
+    episodes
+        For each point of the sweep: up to 32 by default. The recommendation gets four times that.
+    seed
+        Picks the luck.
+    out
+        Folder for schedule.csv, sweep.csv, vessels.csv and the curves.
+    """
+    from moo_dispatch.experiments.workers import available_cores
+    from moo_dispatch.files import make_writable_folder
+    from moo_dispatch.planning import advice
+    from moo_dispatch.planning.fleets import plan_fleet
+    from moo_dispatch.reading.scenarios import find_scenario
+
+    if work_list.resolve() in [(out / name).resolve() for name in advice.TABLES]:
+        raise InputError(f"the plan would overwrite {work_list}; give another --out")
+    found = find_scenario(scenario, work_list, export.spelling)
+    fleets = comma_list("--trucks", trucks, int) if trucks else []
+    result = plan_fleet(found, finish_within, fleets, episodes, seed, workers or available_cores())
+    if as_json:
+        print_json(advice.as_record(result))
+    else:
+        print(advice.as_text(result))
+    make_writable_folder(out)
+    advice.write_plan(result, out)
+    note(f"The schedule, the whole sweep and its curves are in {out}")
+
+
+def fit(
+    moves: Path,
+    /,
+    *,
+    scenario: str | None = None,
+    export: Export = Export(),
+    out: Path | None = None,
+    as_json: AsJson = False,
+) -> None:
+    """Estimate handling times and speeds from a log of moves, and check them by replaying it.
+
+    Parameters
+    ----------
+    moves
+        A CSV or xlsx file with a crane, a block, a truck and times for each move.
+    scenario
+        The terminal's scenario file. Without one, the log's places are laid on the built-in grid.
+    out
+        The scenario file to write, which must be new. By default fitted.toml, or fitted-2.toml and
+        so on, under results/local/fit.
+    """
+    from moo_dispatch.files import make_writable_folder, unused_path, write_whole
+    from moo_dispatch.planning import fitting
+
+    if out and out.exists():
+        raise InputError(f"{out} is already there; move it away, or give another --out")
+    result = fitting.fit(moves, scenario, export.spelling)
+    out = out or unused_path(Path("results/local/fit/fitted.toml"))
+    make_writable_folder(out.parent)
+    write_whole(out, result.text.encode())
+    found = result.scenario
+    heading = {"moves": found.tasks, "trucks": found.trucks, "layout": found.layout_origin}
+    if as_json:
+        replay = result.gaps.to_dict("index")
+        print_json(heading | {"file": str(out), "equipment": result.equipment, "replay": replay})
+    else:
+        for name, value in (heading | result.equipment).items():
+            shape = {dict: "{0[mean_s]:.1f} s, sd {0[sd_s]:.1f}", list: "{0[0]:.1f} to {0[1]:.1f}"}
+            print(f"{name:<21}", shape.get(type(value), "{}").format(value))
+        print("\nThe logged order, replayed with fresh times:")
+        print(result.gaps.to_string(float_format="{:z.1f}".format))
+    note(f"Wrote {out}")

@@ -1,0 +1,1 @@
+"""Reading what users bring: scenario files, work lists and logs of moves."""

@@ -1,0 +1,61 @@
+"""A `pamoo-es` policy for any terminal: its inputs are measured against that terminal's own."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PositiveInt
+
+from moo_dispatch.policies.scorer import Scorer
+from moo_dispatch.settings import settings
+from moo_dispatch.solvers.base import Problem
+from moo_dispatch.solvers.evolution_strategies import Judge, PamooEs
+from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
+from moo_dispatch.terminal.instances import draw_instances
+from moo_dispatch.terminal.scenario import Scenario
+from moo_dispatch.terminal.seeds import Stream
+from moo_dispatch.terminal.variety import varied_scenario
+
+Array = NDArray[np.float64]
+WATCHED_EPISODES = 3
+WATCHED_PER_CRANE = 100  # tasks; a longer list is thinned, and shows much the same
+# A feature that barely varies on a terminal must not have its noise magnified.
+_LEAST_SPREADS = {"m": 30.0, "s": 20.0}
+DISTANCE_WORTH = 1.5  # along a front, distance varies by about two thirds as much as idle time
+
+
+def adapted(scorer: Scorer, scenario: Scenario) -> Scorer:
+    """Watch `rule-sweep` on training instances, for each feature's usual value and spread."""
+    step = max(1, round(scenario.tasks / (WATCHED_PER_CRANE * scenario.working_cranes)))
+    shown = demonstrate(Problem(scenario.thinned(step), scorer.features, 0), WATCHED_EPISODES)
+    names = np.array(scorer.features)
+    least = [_LEAST_SPREADS.get(name.rpartition("_")[2], 0.5) for name in names]
+    stretch, binary = np.where(names == "remaining", step, 1), np.char.startswith(names, "is_")
+    centre, spread = np.where(
+        binary, 0.5, stretch * [shown.centre, np.maximum(shown.spread, least)]
+    )
+    return replace(scorer, centre=centre, spread=spread)
+
+
+@settings
+class GeneralEs(PamooEs):
+    """Each group of trials plays on one of many generated terminals."""
+
+    terminals: PositiveInt = 160
+
+    def prepare(self, problem: Problem, shown: Demonstration, seed: int) -> tuple[Scorer, Judge]:
+        start = self.start(shown)
+        terminals = [varied_scenario(Stream.TRAINING, n, seed) for n in range(self.terminals)]
+        scorers = [adapted(start, terminal) for terminal in terminals]
+        problem.episodes += WATCHED_EPISODES * (1 + self.terminals)
+
+        def costs(preference: float, trials: Array) -> Array:
+            which, problem.drawn = problem.drawn % self.terminals, problem.drawn + 1
+            instance = draw_instances(terminals[which], Stream.TRAINING, [problem.drawn], seed)
+            results = problem.play_programs(scorers[which].programs(trials), instance)
+            weights = [preference, DISTANCE_WORTH * (1 - preference)]
+            return np.asarray(results / np.median(results, axis=0) @ weights)
+
+        return adapted(start, problem.scenario), lambda weights, trials, _: np.array(
+            list(map(costs, weights, trials))
+        )

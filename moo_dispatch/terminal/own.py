@@ -1,0 +1,87 @@
+"""A user's own terminal and work list, as plain values that a run's record can hold."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.settings import settings
+from moo_dispatch.terminal.grid import GridMap
+from moo_dispatch.terminal.layout import Layout, Place, Places
+from moo_dispatch.terminal.roads import Road, distance_m
+from moo_dispatch.terminal.work_lists import WorkLists
+
+End = str | tuple[float, float]  # a junction's name, or its position if the terminal can be drawn
+
+
+@settings
+class Terminal:
+    stops: tuple[tuple[End, End, float], ...]
+    links: tuple[tuple[End, End, float], ...]
+    cranes: tuple[Place, ...]
+    berths: tuple[str, ...]  # of each crane
+    blocks: tuple[Place, ...]
+    depot_road: int
+    depot_m: float = 0.0
+    laid_out: bool = False  # its places were put on a grid, for want of a description
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Terminal":
+        """A grid's layout."""
+        roads: Any = (tuple(layout.stops), tuple(layout.links))
+        berths = tuple(f"berth {berth + 1}" for berth in layout.vessels)
+        quay, yard = tuple(layout.cranes.places), tuple(layout.blocks.places)
+        return cls(roads[0], roads[1], quay, berths, yard, layout.depot_road)
+
+    @cached_property
+    def layout(self) -> Layout:
+        stops, links = ([Road(*road) for road in roads] for roads in (self.stops, self.links))
+        vessels = np.unique(self.berths, return_inverse=True)[1].tolist()
+        quay, yard = Places(self.cranes), Places(self.blocks)
+        return Layout(stops, links, quay, vessels, yard, self.depot_road, self.depot_m)
+
+    @cached_property
+    def map(self) -> GridMap:
+        """For generated lists, a block is as far from a crane as half the round trip."""
+        gaps, quay, yard = self.layout.gaps, self.layout.cranes, self.layout.blocks
+        cranes, blocks = (quay.road[:, None], quay.middle_m[:, None]), (yard.road, yard.middle_m)
+        away_m = (distance_m(gaps, *cranes, *blocks) + distance_m(gaps, *blocks, *cranes)) / 2
+        return GridMap(self.layout, np.arange(len(yard)) % 2 == 0, away_m)
+
+
+@settings
+class WorkList:
+    """A value per task, crane after crane. Places are indices into the terminal's."""
+
+    ids: tuple[str, ...]
+    vessels: tuple[str, ...]
+    crane: tuple[int, ...]
+    block: tuple[int, ...]
+    is_load: tuple[bool, ...]
+    vessel_bay: tuple[int, ...]
+    block_bay: tuple[int, ...]  # 0 if unknown
+
+    @cached_property
+    def _columns(self) -> NDArray[np.int64]:
+        return np.array([self.crane, self.is_load, self.block, self.vessel_bay, self.block_bay])
+
+    def thinned(self, step: int) -> "WorkList":
+        return WorkList(**{name: getattr(self, name)[::step] for name in self.__dataclass_fields__})
+
+    def draw(self, layout: Layout, generators: Sequence[np.random.Generator]) -> WorkLists:
+        """The same tasks for each generator. Only the unknown bays are drawn."""
+        crane, is_load, block, vessel_bay, block_bay = self._columns
+        if (np.diff(crane) < 0).any() or crane[0] < 0 or crane[-1] >= len(layout.cranes):
+            raise InputError("the work list doesn't fit the terminal's cranes")
+        shape = (len(generators), len(crane))
+        drawn = np.stack([rng.random(len(crane)) for rng in generators]) * layout.blocks.bays[block]
+        return WorkLists(
+            np.searchsorted(crane, np.arange(len(layout.cranes) + 1)),
+            np.broadcast_to(is_load > 0, shape),
+            np.broadcast_to(block, shape),
+            np.broadcast_to(vessel_bay, shape),
+            np.where(block_bay > 0, block_bay, 1 + drawn.astype(np.int64)),
+        )
