@@ -80,9 +80,9 @@ def pareto(
         gives the solvers up to three times standard's episodes.
     solvers
         Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
-        (together the default), pamoo-es-calibrated, pamoo-thesis, gp-nsga2-thesis and
-        gp-moead-thesis, with commas between. Add your own solver or policy as module:object, or a
-        rule, or a policy file.
+        (together the default), pamoo-es-calibrated, pamoo-es-general, pamoo-thesis,
+        gp-nsga2-thesis and gp-moead-thesis, with commas between. Add your own solver or policy as
+        module:object, or a rule, or a policy file.
     seed
         Training seed. The test instances are the same for every seed.
     features

@@ -130,7 +130,7 @@ _PAPER = (
         "pamoo": Entry(Pamoo(), 6_000),
         "pamoo-calibrated": Entry(Calibration("pamoo", probes=21), 21 * 64),
         "pamoo-es": Entry(PamooEs(), 110_000),
-        "pamoo-es-general": Entry(GeneralEs(), 110_000, "extended"),
+        "pamoo-es-general": Entry(GeneralEs(terminals=320), 110_000, "extended"),
     }
 )
 

@@ -20,7 +20,9 @@ Array = NDArray[np.float64]
 WATCHED_EPISODES = 3
 WATCHED_PER_CRANE = 100  # tasks; a longer list is thinned, and shows much the same
 # A feature that barely varies on a terminal must not have its noise magnified.
-_LEAST_SPREADS = {"m": 30.0, "s": 20.0}
+LEAST_SPREAD = 0.5
+# Features in one unit share a scale, so that a difference of two means the same everywhere.
+_YARDSTICKS = {"_m": "empty_m", "_s": "workload_s"}
 DISTANCE_WORTH = 1.5  # along a front, distance varies by about two thirds as much as idle time
 
 
@@ -28,12 +30,12 @@ def adapted(scorer: Scorer, scenario: Scenario) -> Scorer:
     """Watch `rule-sweep` on training instances, for each feature's usual value and spread."""
     step = max(1, round(scenario.tasks / (WATCHED_PER_CRANE * scenario.working_cranes)))
     shown = demonstrate(Problem(scenario.thinned(step), scorer.features, 0), WATCHED_EPISODES)
-    names = np.array(scorer.features)
-    least = [_LEAST_SPREADS.get(name.rpartition("_")[2], 0.5) for name in names]
+    names, spread = np.array(scorer.features), np.maximum(shown.spread, LEAST_SPREAD)
+    for unit, yardstick in _YARDSTICKS.items():
+        usual = spread[scorer.features.index(yardstick)]
+        spread[np.char.endswith(names, unit)] = max(usual, 40 * LEAST_SPREAD)
     stretch, binary = np.where(names == "remaining", step, 1), np.char.startswith(names, "is_")
-    centre, spread = np.where(
-        binary, 0.5, stretch * [shown.centre, np.maximum(shown.spread, least)]
-    )
+    centre, spread = np.where(binary, 0.5, stretch * [shown.centre, spread])
     return replace(scorer, centre=centre, spread=spread)
 
 

@@ -1,15 +1,19 @@
 """Terminals of many shapes with uneven work lists, to train a general policy and to test it."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.terminal.equipment import KMH, Equipment, Move, Speed
 from moo_dispatch.terminal.grid import Grid, build_grid
 from moo_dispatch.terminal.layout import Place
 from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.own import End, Terminal, WorkList
+from moo_dispatch.terminal.roads import Road
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream, generators
 
@@ -20,12 +24,28 @@ def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
+def _some_one_way(rng: np.random.Generator, links: Sequence[Road], share: float) -> list[Road]:
+    """Close one direction of about `share` of a grid's streets."""
+    ends = np.array([(road.start, road.end) for road in links], float)
+    across = ends[:, 0, 0] == ends[:, 1, 0]
+    streets = np.unique(np.where(across, ends[:, 0, 0], -1 - ends[:, 0, 1]), return_inverse=True)[1]
+    closed = rng.choice([-1, 1], len(links)) * (rng.random(len(links)) < share)
+    is_open = np.sign((ends[:, 1] - ends[:, 0]).sum(axis=1)) != closed[streets]
+    return list(compress(links, is_open))
+
+
 def _grid(rng: np.random.Generator, cranes: int) -> Terminal:
     berths, berth_m = -(-cranes // 4) + int(rng.integers(2)), rng.uniform(250, 450)
     columns = max(2, round(berths * berth_m / rng.uniform(180, 320)))
-    grid = Grid(berth_m, rng.uniform(45, 110), rng.uniform(30, 500), rng.uniform(30, 250))
+    grid = Grid(berth_m, rng.uniform(45, 160), rng.uniform(30, 500), rng.uniform(30, 250))
     grid = replace(grid, berths=berths, columns=columns, yard_roads=int(rng.integers(3, 8)))
-    return Terminal.of(build_grid(grid, cranes).layout)
+    layout, one_way = build_grid(grid, cranes).layout, rng.uniform(-0.5, 1.5)
+    while True:
+        terminal = Terminal.of(replace(layout, links=_some_one_way(rng, layout.links, one_way)))
+        with suppress(InputError):  # some place is cut off
+            terminal.layout.gaps  # noqa: B018
+            return terminal
+        one_way -= 0.1
 
 
 def _ring(rng: np.random.Generator, cranes: int) -> Terminal:
@@ -94,11 +114,11 @@ def _equipment(rng: np.random.Generator) -> Equipment:
 
 
 def varied_scenario(stream: Stream, index: int, seed: int = 0) -> Scenario:
-    """Training terminals are grids of up to 40 cranes. The others are piers of up to 60."""
+    """Training terminals are grids, some with one-way streets. The others are ring-shaped piers."""
     (rng,) = generators(stream, seed, [2**32 + index])  # apart from the instances' own numbers
     if stream == Stream.TRAINING:
-        cranes = round(_log_uniform(rng, 4, 40))
-        terminal, tasks_per_crane = _grid(rng, cranes), _log_uniform(rng, 15, 900 / cranes)
+        cranes = round(_log_uniform(rng, 3, 64))
+        terminal, tasks_per_crane = _grid(rng, cranes), _log_uniform(rng, 20, 20 + 900 / cranes)
     else:
         cranes = UNSEEN_CRANES[index % len(UNSEEN_CRANES)]
         terminal, tasks_per_crane = _ring(rng, cranes), _log_uniform(rng, 25, 150)
