@@ -23,6 +23,7 @@ from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
 
 MAX_JOBS = 10_000
+MAX_TASKS = 20_000  # training and scoring hold a whole batch of instances at once
 _CONTENTS = "comparison.json"
 
 
@@ -50,6 +51,8 @@ def plan_comparison(
 
     A solver is a name or an object; a mapping gives each the name that it has in the tables.
     """
+    if scenario.tasks > MAX_TASKS:
+        raise InputError(f"a comparison is limited to {MAX_TASKS:,} tasks, not {scenario.tasks:,}")
     chosen, named = look_up("profile", profile, PROFILES), dict[str, Entry]()
     pairs = solvers.items() if isinstance(solvers, Mapping) else ((None, s) for s in solvers)
     for given, target in pairs:

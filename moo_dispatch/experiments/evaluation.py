@@ -11,10 +11,11 @@ from pydantic import ValidationError
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.box import fixed_box
+from moo_dispatch.experiments.policy_files import can_save
 from moo_dispatch.policies.base import CompiledPolicy, Policy
 from moo_dispatch.policies.lookahead import MAX_LOOKAHEAD_TASKS, Effort, LookAhead
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference, play, steps
-from moo_dispatch.policies.portfolio import settle
+from moo_dispatch.policies.portfolio import Portfolio, settle
 from moo_dispatch.simulator.episodes import Outcomes
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
@@ -23,9 +24,6 @@ from moo_dispatch.terminal.seeds import Stream
 MAX_EPISODES = 1_000_000
 # Batches depend on the scenario alone, never on the workers, so neither do the results.
 _TASKS_PER_COMPILED_BATCH, _TASKS_PER_STEPPED_BATCH = 25_000, 90_000
-_THREAD_SAFE = tuple(
-    f"moo_dispatch.{name}" for name in ("learning", "policies.lookahead", "policies.scorer")
-)
 
 
 def with_lookahead(policy: Policy, scenario: Scenario, futures: int) -> LookAhead:
@@ -98,7 +96,7 @@ def evaluate(
                 return batch.outcomes
         return batch.outcomes
 
-    if not compiled and not type(policy).__module__.startswith(_THREAD_SAFE):
+    if not (isinstance(policy, LookAhead | Portfolio) or can_save(policy)):
         workers = 1  # users' policies may keep state from one decision to the next
     # Threads will do: the compiled loop and torch both let go of the interpreter's lock.
     pool, results = ThreadPoolExecutor(workers), []

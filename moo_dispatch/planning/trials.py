@@ -22,15 +22,11 @@ from moo_dispatch.terminal.seeds import Stream
 Array = NDArray[np.float64]
 CONFIDENCE = 0.9
 TODAY = "dedicated"
-
-
-def longest_first(urgency: float) -> Expression:
-    """Least idle time would finish short lists first, but the longest decides the finishing time.
-
-    This gives each crane work in hand in proportion to what it has left.
-    """
-    cover = ["add", "workload_s", "add", "cycle_s", "empty_s"]
-    return Expression(["div", *cover, "add", "remaining", urgency])
+# Least idle time would finish short lists first, but the longest decides the finishing time. This
+# gives each crane work in hand in proportion to what it has left.
+LONGEST_FIRST = Expression(
+    ["div", "add", "workload_s", "add", "cycle_s", "empty_s", "add", "remaining", 1.0]
+)
 
 
 class Dispatching(NamedTuple):
@@ -44,7 +40,7 @@ def ways_to_dispatch(scenario: Scenario) -> list[Dispatching]:
     general = general_policy(scenario)
     return [
         Dispatching(TODAY, None, RULES[TODAY]),
-        Dispatching("longest-first", None, longest_first(1.0)),
+        Dispatching("longest-first", None, LONGEST_FIRST),
         *(Dispatching("pamoo-es", weight, general) for weight in even_preferences(5)),
     ]
 

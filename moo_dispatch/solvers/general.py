@@ -20,7 +20,7 @@ Array = NDArray[np.float64]
 WATCHED_EPISODES = 3
 WATCHED_PER_CRANE = 100  # tasks; a longer list is thinned, and shows much the same
 # A feature that barely varies on a terminal must not have its noise magnified.
-LEAST_SPREAD = 0.5
+LEAST_SPREAD, LEAST_SPREAD_M_OR_S = 0.5, 20.0
 # Features in one unit share a scale, so that a difference of two means the same everywhere.
 _YARDSTICKS = {"_m": "empty_m", "_s": "workload_s"}
 DISTANCE_WORTH = 1.5  # along a front, distance varies by about two thirds as much as idle time
@@ -32,8 +32,8 @@ def adapted(scorer: Scorer, scenario: Scenario) -> Scorer:
     shown = demonstrate(Problem(scenario.thinned(step), scorer.features, 0), WATCHED_EPISODES)
     names, spread = np.array(scorer.features), np.maximum(shown.spread, LEAST_SPREAD)
     for unit, yardstick in _YARDSTICKS.items():
-        usual = spread[scorer.features.index(yardstick)]
-        spread[np.char.endswith(names, unit)] = max(usual, 40 * LEAST_SPREAD)
+        usual = spread[names == yardstick].max(initial=LEAST_SPREAD_M_OR_S)
+        spread[np.char.endswith(names, unit)] = usual
     stretch, binary = np.where(names == "remaining", step, 1), np.char.startswith(names, "is_")
     centre, spread = np.where(binary, 0.5, stretch * [shown.centre, spread])
     return replace(scorer, centre=centre, spread=spread)

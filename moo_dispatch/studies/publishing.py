@@ -51,8 +51,14 @@ def ship_runs(plans: Sequence[Plan], folder: Path) -> dict[str, str]:
         front = play_members(store.members(run), instances).mean_objectives
         return hypervolume(run.box.normalise(front))
 
-    ranked = sorted((job for job in jobs if job.scenario == scenario), key=validated)
-    best = dict(sorted({job.name: job.key for job in ranked}.items()))
+    rivals: dict[str, list[Job]] = {}
+    for job in sorted(jobs, key=lambda job: job.key):
+        if job.scenario == scenario:
+            rivals.setdefault(job.name, []).append(job)
+    best = {
+        name: (max(runs, key=validated) if runs[1:] else runs[0]).key
+        for name, runs in rivals.items()
+    }
     shutil.rmtree(folder, ignore_errors=True)
     for job in jobs:
         follow_ups = shutil.ignore_patterns("lookahead-*", "transfer-*")
