@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -107,24 +107,28 @@ def plan_fleet(
     def confirm(way: Dispatching, trucks: int) -> Trial:
         return try_fleet(scenario.resized(trucks), way, 4 * count, seed, Stream.TEST)
 
+    def likely_finish_min(way: Dispatching, trucks: int) -> float:
+        return confirm(way, trucks).likely_finish_min
+
     def size(trials: Sequence[Trial]) -> tuple[Dispatching, int, int | None]:
         """The way to dispatch, the sweep's fleet for it, and the fewest trucks if any will do."""
         in_time = [trial for trial in trials if trial.likely_finish_min <= deadline]
         fewest = min((trial.trucks for trial in in_time), default=0)
-        start = _best([trial for trial in in_time if trial.trucks == fewest] or trials)
-        found = _fewest(
-            list(sized),
-            lowest,
-            start.trucks,
-            lambda n: confirm(start.way, n).likely_finish_min,
-            deadline,
-        )
+        cheapest = _best([trial for trial in in_time if trial.trucks == fewest] or trials)
+        # On other luck the cheapest may just miss, where the quickest would not.
+        for start in (cheapest, _best(trials)):
+            finish_min = partial(likely_finish_min, start.way)
+            if found := _fewest(list(sized), lowest, start.trucks, finish_min, deadline):
+                break
         return start.way, start.trucks, found
 
     pool = ThreadPoolExecutor(workers)  # the compiled loop lets go of the interpreter's lock
     try:
         sweep = [trial for trials in pool.map(sweep_fleet, sized.values()) for trial in trials]
-        deadline = finish_within_min or NEAR_ENOUGH * min(t.likely_finish_min for t in sweep)
+        quickest = _best(sweep)
+        deadline = finish_within_min or NEAR_ENOUGH * likely_finish_min(
+            quickest.way, quickest.trucks
+        )
         todays = [trial for trial in sweep if trial.way.name == TODAY]
         (way, nearest, found), (today, _, today_trucks) = pool.map(size, (sweep, todays))
     finally:
