@@ -76,6 +76,17 @@ def _fewest(
     return lower + bisect_left(range(lower, upper), True, key=lambda n: finish_min(n) <= deadline)
 
 
+def _check(scenario: Scenario, finish_within_min: float | None, fleets: Sequence[int]) -> None:
+    if scenario.work is None:
+        raise InputError("a plan needs a work list")
+    if finish_within_min is not None and not 0 < finish_within_min < np.inf:
+        raise InputError(
+            f"--finish-within must be a positive number of minutes, not {finish_within_min}"
+        )
+    if len(fleets) > MAX_FLEETS:
+        raise InputError(f"a plan is limited to {MAX_FLEETS} fleet sizes")
+
+
 def plan_fleet(
     scenario: Scenario,
     finish_within_min: float | None = None,
@@ -85,14 +96,7 @@ def plan_fleet(
     workers: int = 1,
 ) -> FleetPlan:
     """The sweep picks a way to dispatch. The fleet is sized on other luck, four times as much."""
-    if scenario.work is None:
-        raise InputError("a plan needs a work list")
-    if finish_within_min is not None and not 0 < finish_within_min < np.inf:
-        raise InputError(
-            f"--finish-within must be a positive number of minutes, not {finish_within_min}"
-        )
-    if len(fleets) > MAX_FLEETS:
-        raise InputError(f"a plan is limited to {MAX_FLEETS} fleet sizes")
+    _check(scenario, finish_within_min, fleets)
     most, lowest = min(scenario.tasks, MAX_TRUCKS), min(fleets, default=1)
     usual = (min(round(share * scenario.working_cranes), most) for share in TRUCKS_PER_CRANE)
     sized = {trucks: scenario.resized(trucks) for trucks in sorted(set(fleets or usual))}
