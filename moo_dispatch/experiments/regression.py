@@ -74,7 +74,7 @@ def read_baseline(path: Path) -> Baseline:
 
 
 def training_jobs(budgets: Mapping[str, int | None], seeds: int = 1) -> list[Job]:
-    jobs = plan_comparison(budgets, "quick", [SCENARIOS["pareto"].trucks], range(seeds))
+    jobs = plan_comparison(list(budgets), "quick", [SCENARIOS["pareto"].trucks], range(seeds))
     return [replace(job, budget=budgets[job.name] or job.budget) for job in jobs]
 
 

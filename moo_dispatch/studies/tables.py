@@ -62,6 +62,8 @@ def indicators(plan: Plan, output: Output) -> Captioned:
     )
     if any(row["Seeds"] != "1" for row in cells):
         caption += f" {MARK_NOTE}"
+        if any(row["Seeds"] == "1" for row in cells):
+            caption += " A row with one seed can't be tested, nor others against it."
     return pd.DataFrame(cells).fillna("-").replace("nan", "-"), caption
 
 
