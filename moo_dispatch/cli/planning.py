@@ -6,6 +6,11 @@ from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, comma_list, n
 from moo_dispatch.cli.terminals import Export
 from moo_dispatch.errors import InputError
 
+_SHAPES: dict[type, str] = {
+    dict: "{0[mean_s]:.1f} s, sd {0[sd_s]:.1f}",
+    list: "{0[0]:.1f} to {0[1]:.1f}",
+}
+
 
 def template(folder: Path = Path(), /, *, tasks: Count = 480) -> None:
     """Write a commented scenario file and a sample work list, to start from.
@@ -111,8 +116,7 @@ def fit(
         print_json(heading | {"file": str(out), "equipment": result.equipment, "replay": replay})
     else:
         for name, value in (heading | result.equipment).items():
-            shape = {dict: "{0[mean_s]:.1f} s, sd {0[sd_s]:.1f}", list: "{0[0]:.1f} to {0[1]:.1f}"}
-            print(f"{name:<21}", shape.get(type(value), "{}").format(value))
+            print(f"{name:<21}", _SHAPES.get(type(value), "{}").format(value))
         print("\nThe logged order, replayed with fresh times:")
         print(result.gaps.to_string(float_format="{:z.1f}".format))
     note(f"Wrote {out}")
