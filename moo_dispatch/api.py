@@ -9,8 +9,10 @@ import pandas as pd
 
 from moo_dispatch.errors import look_up
 from moo_dispatch.experiments import evaluation
+from moo_dispatch.experiments.devices import check_device, on_device
 from moo_dispatch.experiments.naming import find_policy
 from moo_dispatch.experiments.workers import available_cores
+from moo_dispatch.files import turn_to_write
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference
@@ -58,6 +60,7 @@ def evaluate(
     seed: int = 0,
     lookahead: int | None = None,
     workers: int | None = None,
+    device: str = "cpu",
 ) -> pd.DataFrame:
     """A row per instance. `policy` is a function, a policy, or what `load_policy` takes."""
     scenario = _as_scenario(scenario)
@@ -65,6 +68,8 @@ def evaluate(
     player: Any = (
         load_policy(policy, scenario) if isinstance(policy, str | Path) else as_policy(policy)
     )
+    check_device(device)
+    on_device(player, device)
     preference = preference if callable(preference) else checked_preference(float(preference))
     player, preference = settle(player, preference)
     if lookahead is not None:
@@ -85,10 +90,13 @@ def compare(
     budget: int | None = None,
     published: bool = False,
     workers: int | None = None,
+    scheduler: str | None = None,
+    device: str = "cpu",
     out: str | Path | None = None,
 ) -> "Comparison":
     """What `moo-dispatch pareto` does. With `out`, it keeps the runs and writes the same files."""
     from moo_dispatch.experiments.comparisons import Request
+    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.runner import run_jobs
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.reporting.comparison import Comparison
@@ -99,11 +107,12 @@ def compare(
     named = [solvers] if isinstance(solvers, str) else solvers
     request = Request.of(
         named, profile, fleets, range(seed, seed + repeats), features, budget, published, scenario
-    )
+    ).on(device)
     with TemporaryDirectory() as scratch:
         folder = Path(out or scratch)
-        list(run_jobs(request.jobs, RunStore(folder / "runs"), workers or available_cores()))
-        comparison = Comparison(request.record(folder))
-    if out:
-        comparison.write(Path(out))
+        list(run_jobs(request.jobs, RunStore(folder / "runs"), Hands(workers, scheduler, device)))
+        with turn_to_write(folder):
+            comparison = Comparison(request.record(folder))
+            if out:
+                comparison.write(folder)
     return comparison

@@ -18,7 +18,7 @@ def look_up(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
     return choices[name]
 
 
-def one_line(error: Exception) -> str:
+def one_line(error: BaseException | None) -> str:
     from pydantic import ValidationError  # here, so that --help need not load it
 
     if isinstance(error, ValidationError):

@@ -2,11 +2,20 @@
 
 import os
 import tempfile
+from contextlib import AbstractContextManager
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from moo_dispatch.errors import InputError, one_line
+
+
+class Stored(NamedTuple):
+    """A file's content, for a process that may not have its disk. The path is for messages."""
+
+    path: str
+    content: bytes
 
 
 def make_writable_folder(folder: Path) -> None:
@@ -30,6 +39,17 @@ def write_whole(path: Path, content: bytes) -> None:
         raise InputError(f"can't write to {path}: {one_line(error)}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_whole(path, text.encode())
+
+
+def turn_to_write(folder: Path) -> AbstractContextManager[object]:
+    """Two commands' tables must not mingle in one folder. A lock ends with its process."""
+    from filelock import FileLock
+
+    return FileLock(folder / ".lock")
 
 
 def unused_path(path: Path) -> Path:

@@ -4,6 +4,9 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+_LIBRARIES = ("moo-dispatch", "numpy", "numba", "scipy", "torch", "pymoo", "deap", "moocore")
+_DECISIVE = ("terminal", "simulator", "metrics", "policies", "learning", "solvers", "experiments")
+
 
 @cache
 def source_digest(*folders: str) -> str:
@@ -12,3 +15,16 @@ def source_digest(*folders: str) -> str:
         for path in sorted((Path(__file__).parent / folder).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {library: version(library) for library in _LIBRARIES}
+
+
+def fingerprint() -> dict[str, str]:
+    """What decides a run's numbers, beside its job. A build's tag, such as +cpu, is left out."""
+    releases = {name: version.partition("+")[0] for name, version in library_versions().items()}
+    return releases | {"source": source_digest(*_DECISIVE)}

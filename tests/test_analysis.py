@@ -5,10 +5,11 @@ import pytest
 
 from moo_dispatch.analysis.leads import cost_to_reach
 from moo_dispatch.analysis.report import SOLVERS, write_report
+from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.jobs import plan_job
 from moo_dispatch.experiments.profiles import PROFILES, Sizes
-from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
+from tests.running import run_here
 from tests.terminals import SMALL
 
 
@@ -26,13 +27,13 @@ def test_the_report_has_every_section_and_is_rebuilt_from_what_was_kept(tmp_path
         for name in SOLVERS
     ]
     for job in jobs:
-        run_job(job, [], RunStore(tmp_path / "runs"))
-    report = write_report(jobs, tmp_path, futures=4, workers=2)
+        run_here(job, RunStore(tmp_path / "runs"))
+    report = write_report(jobs, tmp_path, futures=4, hands=Hands(2))
     assert report.count("\n## ") == 5
     assert (tmp_path / "anytime.png").read_bytes().startswith(b"\x89PNG")
     looked = pd.read_csv(tmp_path / "lookahead.csv")
     assert looked.groupby(["solver", "decides"]).size().tolist() == [5 * 2] * 4
-    assert write_report(jobs, tmp_path, futures=4, workers=1) == report
+    assert write_report(jobs, tmp_path, futures=4, hands=Hands(1)) == report
     assert pd.read_csv(tmp_path / "lookahead.csv").equals(
         looked
     )  # timings too: nothing was replayed

@@ -13,8 +13,8 @@ import pytest
 import moo_dispatch as md
 from moo_dispatch.experiments.comparisons import plan_comparison
 from moo_dispatch.experiments.older_runs import adopt_older
-from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
+from tests.running import run_here
 from tests.terminals import SMALL
 
 EXAMPLES = Path(__file__).parent.parent / "docs" / "examples"
@@ -22,7 +22,7 @@ EXAMPLES = Path(__file__).parent.parent / "docs" / "examples"
 
 def run_own(target, folder, **options):
     (job,) = plan_comparison([target], "quick", [14], [0], **options)
-    return run_job(replace(job, scenario=SMALL), [], RunStore(folder))
+    return run_here(replace(job, scenario=SMALL), RunStore(folder))
 
 
 def python(*arguments, cwd):

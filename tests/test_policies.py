@@ -8,7 +8,7 @@ from hypothesis import given
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.policy_files import load_policy, save_policy
-from moo_dispatch.learning.networks import Dispatcher
+from moo_dispatch.learning.kinds import KINDS as NETWORKS
 from moo_dispatch.learning.repeatable import repeatable
 from moo_dispatch.learning.settings import Architecture
 from moo_dispatch.policies.base import Policy
@@ -26,9 +26,11 @@ from tests.terminals import SMALL, play_traced, policies, random_expression, ran
 INSTANCES = draw_instances(SMALL, Stream.VALIDATION, range(3))
 
 
-def network(conditioned):
+def network(conditioned, kind="network", experts=0):
     with repeatable(np.random.default_rng(0)):
-        return Dispatcher(FEATURE_SETS["thesis"], Architecture(), conditioned)
+        features = FEATURE_SETS["thesis"]
+        frozen = [NETWORKS["recurrent"](features, Architecture(width=4)) for _ in range(experts)]
+        return NETWORKS[kind](features, Architecture(), conditioned, frozen)
 
 
 KINDS = {
@@ -37,6 +39,10 @@ KINDS = {
     "scorer": random_scorer(0),
     "network": network(conditioned=True),
     "plain network": network(conditioned=False),
+    "recurrent": network(False, "recurrent"),
+    "cross-scenario": network(False, "cross-scenario", experts=1),
+    "fusion": network(True, "fusion", experts=2),
+    "hyper-heuristic": network(False, "hyper-heuristic"),
 }
 
 

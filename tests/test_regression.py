@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from moo_dispatch.experiments import regression
-from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.learning.ppo import Tastes
 from moo_dispatch.solvers import evolution_strategies
 from moo_dispatch.solvers.gp.operators import Breeding
+from tests.running import run_here
 
 ROOT = Path(__file__).parent.parent
 BASELINE = regression.read_baseline(ROOT / "results" / "regression.json")
@@ -76,5 +76,5 @@ def no_pull(self, network, rollout, advantages, left, loss=Tastes.loss):
 def test_it_fails_for_a_solver_whose_learning_is_broken(name, fault, tmp_path, monkeypatch):
     monkeypatch.setattr(*fault)
     (job,) = regression.training_jobs({name: BASELINE.solvers[name].budget})
-    (verdict,) = regression.judge_trained(BASELINE, [run_job(job, [], RunStore(tmp_path))])
+    (verdict,) = regression.judge_trained(BASELINE, [run_here(job, RunStore(tmp_path))])
     assert verdict.outcome == "FELL"

@@ -10,7 +10,6 @@ from playwright.sync_api import expect, sync_playwright
 import moo_dispatch as md
 from moo_dispatch.experiments.comparisons import Request, read_comparison
 from moo_dispatch.experiments.profiles import Sizes
-from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.playing import steps
 from moo_dispatch.reporting.html_report import write_html_report
@@ -18,6 +17,7 @@ from moo_dispatch.reporting.replay import Cargo, at_time, replay
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.routes import Routes
 from moo_dispatch.terminal.seeds import Stream
+from tests.running import run_here
 from tests.terminals import SMALL
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -54,7 +54,7 @@ def folder(tmp_path_factory):
     request = Request.of(solvers, "quick", [14], [0, 1], "extended", 600, False)
     jobs = [replace(job, scenario=SMALL, sizes=Sizes(4, 4, 2)) for job in request.jobs]
     for job in jobs:
-        run_job(job, [], RunStore(folder / "runs"))
+        run_here(job, RunStore(folder / "runs"))
     md.Comparison(request._replace(jobs=jobs).record(folder)).write(folder)
     write_html_report(folder, folder / "report.html")
     return folder

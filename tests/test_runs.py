@@ -8,11 +8,10 @@ import pytest
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments import jobs
-from moo_dispatch.experiments.jobs import plan_job
+from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.older_runs import adopt_older
-from moo_dispatch.experiments.profiles import PROFILES, Sizes
+from moo_dispatch.experiments.profiles import Sizes
 from moo_dispatch.experiments.runner import run_jobs
-from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.policies.rules import rule_sweep
@@ -20,11 +19,8 @@ from moo_dispatch.solvers.base import Checkpoint
 from moo_dispatch.solvers.evolution_strategies import PamooEs
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.seeds import Stream
+from tests.running import job_for, run_here
 from tests.terminals import SMALL
-
-
-def job_for(name, **changes):
-    return replace(plan_job(name, PROFILES["quick"], SMALL, "extended", 0), **changes)
 
 
 def numbers(runs):
@@ -43,15 +39,15 @@ class Spendthrift:
 
 def test_the_numbers_do_not_depend_on_the_workers(tmp_path):
     planned = [job_for(name) for name in ("pamoo-calibrated", "gp-moead", "pamoo-es")]
-    one, two = (numbers(run_jobs(planned, RunStore(tmp_path / str(n)), n)) for n in (1, 2))
+    one, two = (numbers(run_jobs(planned, RunStore(tmp_path / str(n)), Hands(n))) for n in (1, 2))
     assert one == two
     assert len(one) == 4  # calibration brought its base along
 
 
 def test_a_finished_run_is_reused_and_its_policies_give_its_numbers(tmp_path):
     job, folder, started = job_for("gp-nsga2"), RunStore(tmp_path), []
-    run = run_job(job, [], folder)
-    assert list(run_jobs([job], folder, 1, lambda *news: started.append(news))) == [run]
+    run = run_here(job, folder)
+    assert list(run_jobs([job], folder, Hands(1), lambda *news: started.append(news))) == [run]
     assert not started
     test = draw_instances(SMALL, Stream.TEST, range(job.sizes.test_episodes))
     assert np.array_equal(play_members(folder.members(run), test).objectives, run.objectives)
@@ -60,12 +56,12 @@ def test_a_finished_run_is_reused_and_its_policies_give_its_numbers(tmp_path):
 
 def test_a_run_carries_the_cost_of_the_run_it_builds_on(tmp_path):
     job, folder = job_for("pamoo-es-calibrated"), RunStore(tmp_path)
-    base = run_job(job.bases[0], [], folder)
-    assert run_job(job, [base], folder).episodes == base.episodes + job.budget
+    base = run_here(job.bases[0], folder)
+    assert run_here(job, folder).episodes == base.episodes + job.budget
 
 
 def test_the_anytime_curve_runs_from_the_start_to_the_result(tmp_path):
-    run = run_job(job_for("pamoo-es", sizes=Sizes(8, 8, 8)), [], RunStore(tmp_path))
+    run = run_here(job_for("pamoo-es", sizes=Sizes(8, 8, 8)), RunStore(tmp_path))
     episodes = [stage.episodes for stage in run.curve]
     assert episodes == sorted(set(episodes))
     assert episodes[0] < 0.02 * run.episodes
@@ -78,13 +74,15 @@ def test_any_change_of_settings_model_or_code_gives_another_run(monkeypatch):
         {},
         {"seed": 1},
         {"budget": 7},
+        {"mix": (SMALL,)},
+        {"device": "cuda"},
         {"features": "thesis"},
         {"solver": PamooEs(sigma=0.011)},
         {"sizes": Sizes(test_episodes=3)},
         {"scenario": replace(SMALL, road_noise=False)},
     ]
     keys = [job_for("pamoo-es", **change).key for change in changes]
-    for name, value in (("MODEL_VERSION", -1), ("source_digest", lambda *_: "edited")):
+    for name, value in (("MODEL_VERSION", -1), ("fingerprint", lambda: {"source": "edited"})):
         monkeypatch.setattr(jobs, name, value)
         keys.append(job_for("pamoo-es").key)
     assert len(set(keys)) == len(keys)
@@ -96,31 +94,31 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
-        run_job(job_for("rule-sweep"), [], RunStore(tmp_path))
+        run_here(job_for("rule-sweep"), RunStore(tmp_path))
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("damage", ["{", '{"format_version": 2}', "[]"])
 def test_a_damaged_or_newer_run_is_named_and_left_in_place(damage, tmp_path):
     job, folder = job_for("rule-sweep"), RunStore(tmp_path)
-    record = tmp_path / run_job(job, [], folder).key / "run.json"
+    record = tmp_path / run_here(job, folder).key / "run.json"
     record.write_text(damage)
     with pytest.raises(InputError, match=job.key):
-        list(run_jobs([job], folder, 1))
+        list(run_jobs([job], folder, Hands(1)))
     assert record.read_text() == damage
 
 
 def test_overspending_fails_that_run_and_keeps_the_others(tmp_path):
     bad, good = job_for("rule-sweep", solver=Spendthrift()), job_for("pamoo-es")
     with pytest.raises(InputError, match="spent 11 episodes"):
-        list(run_jobs([bad, good], RunStore(tmp_path), 1))
+        list(run_jobs([bad, good], RunStore(tmp_path), Hands(1)))
     assert [path.name for path in tmp_path.iterdir()] == [good.key]
 
 
 def test_older_runs_stand_in_only_for_the_same_settings(tmp_path, monkeypatch):
     job, folder = job_for("pamoo-es-calibrated"), RunStore(tmp_path)
-    stored = run_job(job, [run_job(job.bases[0], [], folder)], folder)
-    monkeypatch.setattr(jobs, "source_digest", lambda *_: "edited")
+    stored = run_here(job, folder)
+    monkeypatch.setattr(jobs, "fingerprint", lambda: {"source": "edited"})
     today = job_for("pamoo-es-calibrated")
     assert today.key != stored.key
     assert adopt_older(today, folder).key == stored.key

@@ -88,6 +88,10 @@ class TestEverySolver:
         ) == before
 
     def test_reads_only_the_features_it_is_given(self, name):
+        if name == "drl-hh":
+            with pytest.raises(InputError, match="need the extended features"):
+                solved(name, 0, "thesis")
+            return
         constants = {"cycle_s", "empty_s"}  # a constant, and `empty_m` times one
         for policy, _ in solved(name, 0, "thesis")[1][-1].members:
             assert set(policy.features) <= set(FEATURE_SETS["thesis"]) | constants

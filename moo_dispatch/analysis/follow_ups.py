@@ -1,17 +1,19 @@
 """Measurements that replay a run's policies. Each is kept, so an interrupted command goes on."""
 
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.experiments.crews import Hands, work_through
 from moo_dispatch.experiments.jobs import Job
-from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.experiments.workers import worker_pool
+from moo_dispatch.experiments.store import Parcel, RunStore
 from moo_dispatch.files import write_whole
 from moo_dispatch.sources import source_digest
 
@@ -29,17 +31,19 @@ class FollowUp:
 
     def path(self, store: RunStore) -> Path:
         """Beside an older run, what older code measured is reused too."""
-        name = "-".join(map(str, (self.measure.__name__, *self.arguments)))
+        words = "-".join(map(str, (self.measure.__name__, *self.arguments)))
+        name = re.sub(r"[^\w.-]+", "_", words)
         own = store.folder / self.job.key / f"{name}-{source_digest('analysis')}.json"
-        older = sorted(own.parent.glob(f"{name}-*.json")) if self.job.stored_as else []
+        older = sorted(own.parent.glob(f"{name}-{'?' * 16}.json")) if self.job.stored_as else []
         return older[0] if older and not own.exists() else own
 
-    def carry_out(self, store: RunStore) -> None:
+    def measured(self, parcel: Parcel) -> Iterator[bytes]:
+        """On a worker: the file's content."""
         job = self.job
         labels = {"solver": job.name, "trucks": job.scenario.trucks, "seed": job.seed}
-        measured = self.measure(job, store.members(store.get(job.key)), *self.arguments)
-        record = {"format_version": FORMAT_VERSION, "rows": [labels | row for row in measured]}
-        write_whole(self.path(store), json.dumps(record).encode())
+        rows = self.measure(job, parcel.members(job.device), *self.arguments)
+        record = {"format_version": FORMAT_VERSION, "rows": [labels | row for row in rows]}
+        yield json.dumps(record).encode()
 
     def rows(self, store: RunStore) -> Rows:
         path = self.path(store)
@@ -52,12 +56,31 @@ class FollowUp:
             raise InputError(f"can't read the measurement {path}: {one_line(error)}") from error
 
 
-def carry_out(follow_ups: Sequence[FollowUp], store: RunStore, workers: int) -> None:
+@dataclass(eq=False)
+class _Measuring:
+    follow_up: FollowUp
+    store: RunStore
+
+    @property
+    def label(self) -> str:
+        return f"{self.follow_up.measure.__name__} of {self.follow_up.job.label}"
+
+    def ready(self) -> bool:
+        return True
+
+    def work(self) -> Callable[[], Iterator[bytes]]:
+        return partial(self.follow_up.measured, self.store.parcel(self.follow_up.job.key))
+
+    def hear(self, news: bytes) -> bool:
+        write_whole(self.follow_up.path(self.store), news)
+        return True
+
+
+def carry_out(follow_ups: Sequence[FollowUp], store: RunStore, hands: Hands) -> None:
     """Those that the store doesn't have yet."""
-    missing = [each for each in follow_ups if not each.path(store).exists()]
-    with worker_pool(workers) as pool:
-        for future in [pool.submit(each.carry_out, store) for each in missing]:
-            future.result()
+    by_path = {each.path(store): each for each in follow_ups}
+    missing = [_Measuring(each, store) for path, each in by_path.items() if not path.exists()]
+    list(work_through(missing, hands))
 
 
 def gather(follow_ups: Sequence[FollowUp], store: RunStore) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from moo_dispatch.experiments.store import Run
+from moo_dispatch.experiments.records import Run
 from moo_dispatch.metrics.fronts import nondominated
 from moo_dispatch.reporting.frames import curves_frame, summary_frame
 from moo_dispatch.reporting.tables import with_interval

@@ -9,13 +9,12 @@ import pandas as pd
 from moo_dispatch.analysis.follow_ups import FollowUp, Rows
 from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
 from moo_dispatch.experiments.jobs import Job
-from moo_dispatch.metrics.fronts import Box
+from moo_dispatch.metrics.fronts import OBJECTIVES, Box
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import Member, even_preferences
 from moo_dispatch.terminal.seeds import Stream
 
 PREFERENCES = even_preferences(5)
-_OBJECTIVES = ["idle_min_per_qc", "empty_m_per_task"]
 
 
 def lookahead(
@@ -40,7 +39,7 @@ def lookahead(
         decision_ms = 1000 * (time.process_time() - started) / (episodes * job.scenario.tasks)
         labels = {"preference": preference, "decides": decides, "decision_ms": decision_ms}
         rows += [
-            labels | {"instance": instance} | dict(zip(_OBJECTIVES, point, strict=True))
+            labels | {"instance": instance} | dict(zip(OBJECTIVES, point, strict=True))
             for instance, point in enumerate(objectives.tolist())
         ]
     return rows
@@ -55,7 +54,7 @@ def lookahead_table(measured: pd.DataFrame, box: Box) -> pd.DataFrame:
     rows = []
     for solver, played in measured.groupby("solver", sort=False):
         before, after = (
-            part[_OBJECTIVES].to_numpy().reshape(len(PREFERENCES), -1, 2)
+            part[OBJECTIVES].to_numpy().reshape(len(PREFERENCES), -1, 2)
             for _, part in played.groupby("decides", sort=False)
         )
         count = before.shape[1]

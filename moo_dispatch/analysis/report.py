@@ -7,15 +7,17 @@ from moo_dispatch.analysis.calibration import calibration, calibration_table
 from moo_dispatch.analysis.follow_ups import FollowUp, carry_out, gather
 from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
 from moo_dispatch.analysis.lookahead import lookahead_follow_ups, lookahead_table
+from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.files import write_text
 from moo_dispatch.reporting.comparison import Comparison
-from moo_dispatch.reporting.tables import to_markdown
+from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
 
 SOLVERS = ("rule-sweep", *GPS, "pamoo", "pamoo-es")
 
 
-def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) -> str:
+def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) -> str:
     """`jobs` are finished. Look-ahead uses the largest fleet's first seed, and its better GP."""
     store = RunStore(folder / "runs")
     runs = [store.get(job.key) for job in jobs]
@@ -35,10 +37,10 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) 
         for job in jobs
         if job.name in ("pamoo", "pamoo-es")
     ]
-    carry_out([*looking, *calibrating], store, workers)
+    carry_out([*looking, *calibrating], store, hands)
     looked, calibrated = gather(looking, store), gather(calibrating, store)
-    looked.to_csv(folder / "lookahead.csv", index=False)
-    calibrated.to_csv(folder / "calibration.csv", index=False)
+    write_spreadsheet(looked, folder / "lookahead.csv")
+    write_spreadsheet(calibrated, folder / "calibration.csv")
     sections = {
         f"Solvers, on {test_episodes} test instances": repr(comparison),
         "Leads": to_markdown(leads_table(runs)),
@@ -51,5 +53,5 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, workers: int) 
     }
     report = "# Head to head\n\nWritten by `moo-dispatch head-to-head`. Intervals are 95%.\n"
     report += "".join(f"\n## {heading}\n\n{table}" for heading, table in sections.items())
-    (folder / "report.md").write_text(report, encoding="utf-8")
+    write_text(folder / "report.md", report)
     return report

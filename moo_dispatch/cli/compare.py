@@ -8,8 +8,10 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from moo_dispatch.cli.options import (
+    Device,
     Repeats,
     ReuseOlder,
+    Scheduler,
     Seed,
     Workers,
     comma_list,
@@ -19,15 +21,14 @@ from moo_dispatch.cli.options import (
 from moo_dispatch.cli.terminals import Where
 
 if TYPE_CHECKING:
+    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.jobs import Job
-    from moo_dispatch.experiments.store import Run, RunStore
+    from moo_dispatch.experiments.records import Run
+    from moo_dispatch.experiments.store import RunStore
 
 
-def run_showing_progress(
-    jobs: Sequence["Job"], store: "RunStore", workers: int | None
-) -> list["Run"]:
+def run_showing_progress(jobs: Sequence["Job"], store: "RunStore", hands: "Hands") -> list["Run"]:
     from moo_dispatch.experiments.runner import run_jobs, with_bases
-    from moo_dispatch.experiments.workers import available_cores
 
     every, runs, bars = with_bases(jobs), {}, {}
     with progress_bars() as progress:
@@ -40,12 +41,15 @@ def run_showing_progress(
                     note(f"{job.label}: {'resumed' if going_on else 'started'}")
             progress.update(bars[job.key], completed=share)
 
-        for run in run_jobs(jobs, store, workers or available_cores(), report):
+        for run in run_jobs(jobs, store, hands, report, note):
             runs[run.key] = run
             if run.key in bars:
                 progress.remove_task(bars[run.key])
+            result = f"hypervolume {run.hypervolume:.4f}"
+            if len(run.points) == 1:
+                result = "{:.1f} min/QC idle and {:.0f} m/task empty".format(*run.front[0])
             note(
-                f"{every[run.key].label}: hypervolume {run.hypervolume:.4f} after "
+                f"{every[run.key].label}: {result} after "
                 f"{run.episodes:,} episodes, {run.seconds:.0f} s"
                 f"{'' if run.key in bars else ' (reused)'}"
             )
@@ -65,6 +69,8 @@ def pareto(
     published: bool = False,
     reuse_older: ReuseOlder = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
+    device: Device = "cpu",
     out: Path | None = None,
 ) -> None:
     """Train the solvers, score them on the same unseen instances, and compare their fronts.
@@ -80,9 +86,10 @@ def pareto(
         gives the solvers up to three times standard's episodes.
     solvers
         Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
-        (together the default), pamoo-es-calibrated, pamoo-es-general, pamoo-thesis,
-        gp-nsga2-thesis and gp-moead-thesis, with commas between. Add your own solver or policy as
-        module:object, or a rule, or a policy file.
+        (together the default), pamoo-es-calibrated, pamoo-es-general, policy-fusion,
+        pamoo-thesis, gp-nsga2-thesis and gp-moead-thesis, with commas between; for idle time
+        alone, ppo, expert-ppo, drl-hh, gp, pamoo-es-idle, imitation and ppo-thesis. Add your own
+        solver or policy as module:object, or a rule, or a policy file.
     seed
         Training seed. The test instances are the same for every seed.
     features
@@ -97,28 +104,33 @@ def pareto(
         Folder for tables, figures and runs; results/local/pareto-TRUCKS-PROFILE by default.
     """
     from moo_dispatch.experiments.comparisons import Request
+    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
     from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.files import make_writable_folder
+    from moo_dispatch.files import make_writable_folder, turn_to_write
 
+    hands = Hands(workers, scheduler, device)
     scenario, seeds = where.find(), range(seed, seed + repeats)
     fleets = [scenario.trucks] if trucks is None else comma_list("--trucks", trucks, int)
     default = () if published else DEFAULT_SOLVERS
     names = default if solvers is None else comma_list("--solvers", solvers, str)
-    request = Request.of(names, profile, fleets, seeds, features, budget, published, scenario)
+    request = Request.of(names, profile, fleets, seeds, features, budget, published, scenario).on(
+        device
+    )
     stem = Path(where.work_list or where.scenario or "pareto").stem
     out = out or Path("results", "local", f"{stem}-{'-'.join(map(str, fleets))}-{profile}")
     make_writable_folder(out)
     store = RunStore(out / "runs")
     if reuse_older:
         request = request._replace(jobs=[adopt_older(job, store) for job in request.jobs])
-    run_showing_progress(request.jobs, store, workers)
+    run_showing_progress(request.jobs, store, hands)
 
     from moo_dispatch.reporting.comparison import Comparison
 
-    comparison = Comparison(request.record(out))
-    comparison.write(out)
+    with turn_to_write(out):
+        comparison = Comparison(request.record(out))
+        comparison.write(out)
     print(comparison, end="")
     note(f"Tables, figures and policies are in {out}")
 
@@ -131,6 +143,8 @@ def head_to_head(
     futures: Annotated[int, Parameter(validator=Number(gte=2, lte=512))] = 12,
     reuse_older: ReuseOlder = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
+    device: Device = "cpu",
     out: Path = Path("results/local/head-to-head"),
 ) -> None:
     """Measure the leads between solver families, and what calibration and look-ahead add.
@@ -152,13 +166,14 @@ def head_to_head(
     """
     from moo_dispatch.analysis.report import SOLVERS, write_report
     from moo_dispatch.experiments.comparisons import plan_comparison
+    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.experiments.workers import available_cores
 
     jobs = plan_comparison(SOLVERS, profile, comma_list("--trucks", trucks, int), range(repeats))
-    store = RunStore(out / "runs")
+    store, hands = RunStore(out / "runs"), Hands(workers, scheduler, device)
+    jobs = [job.on(device) for job in jobs]
     jobs = [adopt_older(job, store) for job in jobs] if reuse_older else jobs
-    run_showing_progress(jobs, store, workers)
+    run_showing_progress(jobs, store, hands)
     note("Measuring look-ahead and calibration")
-    print(write_report(jobs, out, futures, workers or available_cores()), end="")
+    print(write_report(jobs, out, futures, hands), end="")

@@ -5,8 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
+from cyclopts.validators import Number
 
-from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, note, print_json, progress_bars
+from moo_dispatch.cli.options import (
+    AsJson,
+    Count,
+    Device,
+    Seed,
+    Workers,
+    note,
+    print_json,
+    progress_bars,
+)
 from moo_dispatch.cli.terminals import Where
 from moo_dispatch.errors import InputError
 
@@ -20,7 +30,7 @@ if TYPE_CHECKING:
 PolicyName = Annotated[
     str,
     Parameter(
-        help="A shipped policy, named after its solver (pamoo-es, pamoo, gp-nsga2, ...); a saved "
+        help="A shipped policy, named after its solver (pamoo-es, gp-nsga2, ppo, ...); a saved "
         "policy's file; your own, as module:object; "
         "or a rule: random, dedicated, round-robin, shortest-queue, "
         "most-remaining, shortest-distance, most-urgent or supply-demand."
@@ -100,7 +110,9 @@ def evaluate(
     episodes: Count = 128,
     plot: Path | None = None,
     bounds: bool = False,
+    offline: Annotated[int | None, Parameter(validator=Number(gte=1, lte=10**9))] = None,
     workers: Workers = None,
+    device: Device = "cpu",
     as_json: AsJson = False,
 ) -> None:
     """Give a policy's mean idle time, empty distance and makespan, with 95% intervals.
@@ -113,19 +125,31 @@ def evaluate(
         A PNG or PDF file, for a plot of how both objectives respond to --schedule.
     bounds
         Also give the mean lower bounds, which no policy can pass.
+    offline
+        Also give the idle time of a search that knows the future, and tries this many swaps from
+        each of three of the policy's episodes on every instance. 10,000 take a few seconds each.
     """
     from moo_dispatch.experiments import evaluation
+    from moo_dispatch.experiments.devices import check_device, on_device
     from moo_dispatch.experiments.workers import available_cores
     from moo_dispatch.metrics.intervals import half_width
     from moo_dispatch.terminal.model import MODEL_VERSION
 
+    check_device(device)
     player, scenario, preference = setup.resolve(policy)
+    on_device(player, device)
     sample = evaluation.Sample(scenario, episodes, setup.seed, setup.stream)
     if plot:
         from moo_dispatch.reporting.episode_files import write_response
 
         write_response(player, sample, preference, plot)
     least = evaluation.bounds(sample)._asdict() if bounds else {}
+    results = {}
+    if offline:
+        from moo_dispatch.experiments.hindsight import offline_sample
+
+        found = offline_sample(player, sample, preference, offline, workers or available_cores())
+        results["idle_total_s_knowing_the_future"] = found
     with progress_bars() as progress:
         bar = progress.add_task("episodes", total=episodes)
         outcomes = evaluation.evaluate(
@@ -136,6 +160,7 @@ def evaluate(
             lambda n: progress.advance(bar, n),
         )
 
+    results = outcomes._asdict() | results
     heading = {
         "policy": policy,
         "decides": "reactively"
@@ -151,15 +176,15 @@ def evaluate(
         "episodes": episodes,
     }
     if as_json:
-        for name, values in outcomes._asdict().items():
+        for name, values in results.items():
             heading |= {name: float(values.mean()), f"{name}_ci95": half_width(values)}
         print_json(heading | {f"{name}_bound": float(low.mean()) for name, low in least.items()})
         return
     for name, value in heading.items():
         print(f"{name:<17} {value}")
-    for name, values in outcomes._asdict().items():
+    for name, values in results.items():
         interval = f" ± {half_width(values):.2f}" if episodes > 1 else ""
-        bound = f"  (lower bound {least[name].mean():.2f})" if least else ""
+        bound = f"  (lower bound {least[name].mean():.2f})" if name in least else ""
         print(f"{name:<17} {values.mean():.2f}{interval}{bound}")
 
 

@@ -26,6 +26,11 @@ Workers = Annotated[
         help="Cores to use; all by default. Results don't depend on it.",
     ),
 ]
+Device = Annotated[str, Parameter(help="Where networks run: cpu, cuda, or cuda:N for one GPU.")]
+Scheduler = Annotated[
+    str | None,
+    Parameter(help="A Dask scheduler's address, whose workers then stand in for local ones."),
+]
 ReuseOlder = Annotated[
     bool,
     Parameter(help="Also reuse runs with the same settings that another version has trained."),

@@ -11,15 +11,18 @@ from moo_dispatch.cli.options import Workers, note
 from moo_dispatch.errors import InputError
 
 if TYPE_CHECKING:
-    from moo_dispatch.experiments.store import Run
+    from moo_dispatch.experiments.records import Run
 
 
 def _train(budgets: Mapping[str, int | None], seeds: int, workers: int | None) -> list["Run"]:
+    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.regression import training_jobs
     from moo_dispatch.experiments.store import RunStore
 
     with TemporaryDirectory() as scratch:
-        return run_showing_progress(training_jobs(budgets, seeds), RunStore(Path(scratch)), workers)
+        return run_showing_progress(
+            training_jobs(budgets, seeds), RunStore(Path(scratch)), Hands(workers)
+        )
 
 
 def _accept(path: Path, workers: int | None) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from moo_dispatch.cli.compare import run_showing_progress
-from moo_dispatch.cli.options import ReuseOlder, Workers, note
+from moo_dispatch.cli.options import Device, ReuseOlder, Scheduler, Workers, note
 from moo_dispatch.errors import InputError
 
 RECORDS = Path("results/paper")
@@ -15,6 +15,8 @@ def study(
     profile: Literal["quick", "standard", "paper"] = "standard",
     reuse_older: ReuseOlder = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
+    device: Device = "cpu",
     out: Path | None = None,
 ) -> None:
     """Carry out studies, and write their tables and figures. Without a name, list them.
@@ -31,27 +33,31 @@ def study(
         Folder for tables, figures and runs; results/local/studies-PROFILE by default.
     """
     from moo_dispatch.analysis.follow_ups import carry_out
+    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.experiments.workers import available_cores
+    from moo_dispatch.files import turn_to_write
     from moo_dispatch.studies.files import built_in_studies, find_studies
+    from moo_dispatch.studies.measuring import follow_ups
     from moo_dispatch.studies.plan import Plan
 
     if not names:
         for name, each in built_in_studies().items():
             print(f"{name:<20} {', '.join(output.file for output in each.outputs)}")
         return
+    hands = Hands(workers, scheduler, device)
     out = out or Path("results", "local", f"studies-{profile}")
     store, studies = RunStore(out / "runs"), [s for name in names for s in find_studies(name)]
-    plans = [Plan.of(each, profile, store, reuse_older) for each in studies]
-    run_showing_progress([job for plan in plans for job in plan.all_jobs], store, workers)
-    follow_ups = [f for plan in plans for each in plan.study.outputs for f in plan.follow_ups(each)]
-    if follow_ups:
+    plans = [Plan.of(each, profile, store, reuse_older, device) for each in studies]
+    run_showing_progress([job for plan in plans for job in plan.all_jobs], store, hands)
+    if needed := [each for plan in plans for each in follow_ups(plan)]:
         note("Making the measurements that follow from the runs")
-        carry_out(follow_ups, store, workers or available_cores())
+        carry_out(needed, store, hands)
 
     from moo_dispatch.studies.outputs import write_outputs
 
-    print(write_outputs(plans, out), end="")
+    with turn_to_write(out):
+        page = write_outputs(plans, out)
+    print(page, end="")
     note(f"Tables, figures and policies are in {out}")
 
 
@@ -72,7 +78,7 @@ def figures(
     out
         Folder for the tables, the figures and their index page.
     """
-    from moo_dispatch.files import make_writable_folder
+    from moo_dispatch.files import make_writable_folder, write_text
     from moo_dispatch.studies.outputs import write_outputs
     from moo_dispatch.studies.publishing import finished_plans
 
@@ -80,7 +86,7 @@ def figures(
     make_writable_folder(out)
     heading = "# Tables and figures\n\nWritten by `python -m benchmarks.figures`.\n\n"
     index = out / "index.md"
-    index.write_text(heading + write_outputs(plans, out), encoding="utf-8", newline="\n")
+    write_text(index, heading + write_outputs(plans, out))
     note(f"Tables and figures are in {out}; {index} shows them all")
 
 

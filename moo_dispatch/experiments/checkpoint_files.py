@@ -1,28 +1,26 @@
 """Checkpoint files: nested JSON values, arrays and policies, in one safetensors file."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 from safetensors import SafetensorError
 
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.experiments.policy_files import (
-    METADATA_KEY,
     Arrays,
     Header,
     build_policy,
-    read_safetensors,
+    decode_safetensors,
+    encode_safetensors,
     take_apart,
 )
-from moo_dispatch.files import write_whole
+from moo_dispatch.files import Stored
 
 FORMAT_VERSION = 1
 
 
-def write_checkpoint(path: Path, content: dict[str, Any]) -> None:
+def encode_checkpoint(content: dict[str, Any]) -> bytes:
     arrays: Arrays = {}
     policies: dict[int, dict[str, Any]] = {}
 
@@ -30,7 +28,7 @@ def write_checkpoint(path: Path, content: dict[str, Any]) -> None:
         if isinstance(value, np.generic):
             return value.item()
         if isinstance(value, np.ndarray):
-            arrays[name := str(len(arrays))] = np.array(value, order="C")
+            arrays[name := str(len(arrays))] = value
             return {"$array": name}
         if id(value) not in policies:
             header, weights = take_apart(value)
@@ -42,10 +40,10 @@ def write_checkpoint(path: Path, content: dict[str, Any]) -> None:
         return policies[id(value)]
 
     text = json.dumps(content | {"format_version": FORMAT_VERSION}, default=encode)
-    write_whole(path, safetensors.numpy.save(arrays, {METADATA_KEY: text}))
+    return encode_safetensors(text, arrays)
 
 
-def read_checkpoint(path: Path) -> dict[str, Any]:
+def decode_checkpoint(file: Stored) -> dict[str, Any]:
     """Tuples come back as lists. A policy that was there several times is one object again."""
     policies: dict[int, Any] = {}
 
@@ -61,11 +59,11 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
         return policies[fields["$policy"]]
 
     try:
-        text, arrays = read_safetensors(path)
+        text, arrays = decode_safetensors(file.content)
         if json.loads(text).get("format_version") != FORMAT_VERSION:
             raise InputError(f"this release reads format version {FORMAT_VERSION} only")
         return dict(json.loads(text, object_hook=decode))
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
+    except (ValueError, KeyError, SafetensorError) as error:
         raise InputError(
-            f"can't read the checkpoint {path}: {one_line(error)}; move it away to train again"
+            f"can't read the checkpoint {file.path}: {one_line(error)}; move it away to train again"
         ) from error

@@ -1,11 +1,9 @@
 """A comparison: which jobs it takes, and which runs a folder's tables were made from."""
 
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
-from uuid import uuid4
 
 from pydantic import BaseModel
 
@@ -14,7 +12,8 @@ from moo_dispatch.experiments import published
 from moo_dispatch.experiments.jobs import Job, plan_job
 from moo_dispatch.experiments.naming import find_policy, import_reference, is_reference
 from moo_dispatch.experiments.profiles import PROFILES, Entry, Profile, Sizes
-from moo_dispatch.experiments.store import Run, RunStore
+from moo_dispatch.experiments.records import Run
+from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import write_whole
 from moo_dispatch.policies.own import name_of
 from moo_dispatch.policies.rules import RULES
@@ -120,13 +119,13 @@ class Request(NamedTuple):
             raise InputError("a comparison needs at least one solver, fleet and seed")
         return cls(jobs, keys, PROFILES[profile].sizes.test_episodes)
 
+    def on(self, device: str) -> "Request":
+        return self._replace(jobs=[job.on(device) for job in self.jobs])
+
     def record(self, folder: Path) -> list[Run]:
         """Once the jobs are done. Published runs are copied in, so that the folder is whole."""
         for key in self.published:
-            if not (folder / "runs" / key).exists():
-                draft = folder / "runs" / f".draft-{uuid4().hex}"
-                shutil.copytree(published.FOLDER / key, draft)
-                draft.rename(draft.with_name(key))
+            published.STORE.copy(key, RunStore(folder / "runs"))
         contents = Contents(
             runs=[job.key for job in self.jobs],
             published=self.published,

@@ -1,9 +1,10 @@
 """Scoring one policy on many instances, in bounded memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 MAX_EPISODES = 1_000_000
 # Batches depend on the scenario alone, never on the workers, so neither do the results.
 _TASKS_PER_COMPILED_BATCH, _TASKS_PER_STEPPED_BATCH = 25_000, 90_000
@@ -73,6 +76,21 @@ def bounds(sample: Sample) -> Outcomes:
     return Outcomes(*np.concatenate([lower_bounds(sample.draw(part)) for part in parts], axis=1))
 
 
+def in_threads(
+    function: Callable[[Part], Result], parts: Iterable[Part], workers: int, abandoned: Event
+) -> Iterator[Result]:
+    """Threads will do: the compiled loop and torch both let go of the interpreter's lock.
+
+    `abandoned` is set on the way out, so that after Ctrl-C a long part can stop early.
+    """
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield from pool.map(function, parts)
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
+
+
 def evaluate(
     policy: Policy | LookAhead,
     sample: Sample,
@@ -98,16 +116,11 @@ def evaluate(
 
     if not (isinstance(policy, LookAhead | Portfolio) or can_save(policy)):
         workers = 1  # users' policies may keep state from one decision to the next
-    # Threads will do: the compiled loop and torch both let go of the interpreter's lock.
-    pool, results = ThreadPoolExecutor(workers), []
-    try:
-        for outcomes in pool.map(play_part, parts):
-            results.append(outcomes)
-            report(len(outcomes.idle_total_s))
-    finally:
-        abandoned.set()
-        pool.shutdown(cancel_futures=True)
-    return Outcomes(*np.concatenate(results, axis=1))
+    results = np.empty((len(Outcomes._fields), sample.episodes))
+    for part, outcomes in zip(parts, in_threads(play_part, parts, workers, abandoned), strict=True):
+        results[:, part.start : part.stop] = outcomes
+        report(len(part))
+    return Outcomes(*results)
 
 
 def rates_over_time(

@@ -3,9 +3,9 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, is_dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, is_dataclass, replace
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any
 from uuid import uuid4
 
@@ -13,22 +13,11 @@ from moo_dispatch.errors import look_up
 from moo_dispatch.experiments.profiles import Profile, Sizes
 from moo_dispatch.policies.own import name_of
 from moo_dispatch.simulator.features import FEATURE_SETS
-from moo_dispatch.solvers.base import Solver
+from moo_dispatch.solvers.base import Checkpoint, Problem, Solver
 from moo_dispatch.solvers.own import Own
-from moo_dispatch.sources import source_digest
+from moo_dispatch.sources import fingerprint, library_versions
 from moo_dispatch.terminal.model import MODEL_VERSION
 from moo_dispatch.terminal.scenario import Scenario
-
-_LIBRARIES = ("moo-dispatch", "numpy", "numba", "scipy", "torch", "pymoo", "deap", "moocore")
-_DECISIVE_CODE = (
-    "terminal",
-    "simulator",
-    "metrics",
-    "policies",
-    "learning",
-    "solvers",
-    "experiments",
-)
 
 
 def _settings(solver: Any) -> Any:
@@ -47,6 +36,8 @@ class Job:
     sizes: Sizes
     bases: tuple["Job", ...] = ()
     read_at: tuple[float, ...] = ()  # stages of the curve that are scored as fully as the result
+    mix: tuple[Scenario, ...] = ()  # to train on, where that is more than `scenario`
+    device: str = "cpu"
     stored_as: str | None = None  # the key of an older run that stands in for this job's own
 
     @cached_property
@@ -60,6 +51,7 @@ class Job:
             "settings": _settings(solver),
             "budget": self.budget,
             "scenario": asdict(self.scenario),
+            "mix": [scenario.name for scenario in self.mix],
             "features": self.features,
             "seed": self.seed,
             "sizes": asdict(self.sizes),
@@ -67,18 +59,37 @@ class Job:
             "builds_on": [base.key for base in self.bases],
             "model_version": MODEL_VERSION,
             # Nothing tells what users' code and data depend on, so their runs are always new.
-            "source": uuid4().hex if own else source_digest(*_DECISIVE_CODE),
-            "libraries": {library: version(library) for library in _LIBRARIES},
+            "source": uuid4().hex if own else fingerprint()["source"],
+            "libraries": library_versions(),
+            "device": self.device,
         }
+
+    def on(self, device: str) -> "Job":
+        """A job with no network stays as it is, so that its run is reused on any device."""
+        bases = tuple(base.on(device) for base in self.bases)
+        has_network = isinstance(self.solver, Own) or hasattr(self.solver, "architecture")
+        moves = has_network or any(base.device == device for base in bases)
+        return replace(self, bases=bases, device=device if moves else "cpu")
+
+    def problem(self, bases: Mapping[str, Checkpoint] | None = None) -> Problem:
+        sizes = self.sizes.front_size, self.sizes.validation_episodes
+        features = FEATURE_SETS[self.features]
+        return Problem(
+            self.scenario,
+            features,
+            self.seed,
+            *sizes,
+            bases or {},
+            mix=self.mix,
+            device=self.device,
+        )
 
     @property
     def label(self) -> str:
         size = self.sizes.front_size
         points = "" if size == Sizes().front_size else f" at {size} preferences"
-        return (
-            f"{self.name}{points}, {self.scenario.trucks} trucks, {self.features} features, "
-            f"seed {self.seed}"
-        )
+        where = f"{len(self.mix)} scenarios" if self.mix else f"{self.scenario.trucks} trucks"
+        return f"{self.name}{points}, {where}, {self.features} features, seed {self.seed}"
 
     @property
     def prefix(self) -> str:
@@ -92,17 +103,16 @@ class Job:
         return self.stored_as or self.prefix + digest[:12]
 
 
-def plan_job(name: str, profile: Profile, scenario: Scenario, features: str, seed: int) -> Job:
+def plan_job(
+    name: str,
+    profile: Profile,
+    scenario: Scenario,
+    features: str,
+    seed: int,
+    mix: tuple[Scenario, ...] = (),
+) -> Job:
     look_up("feature set", features, FEATURE_SETS)
     solver, budget, own_features = look_up("solver", name, profile.entries)
-    bases = tuple(plan_job(base, profile, scenario, features, seed) for base in solver.builds_on)
-    return Job(
-        name,
-        solver,
-        budget,
-        scenario,
-        own_features or features,
-        seed,
-        profile.sizes,
-        bases,
-    )
+    features = own_features or features
+    bases = tuple(plan_job(b, profile, scenario, features, seed, mix) for b in solver.builds_on)
+    return Job(name, solver, budget, scenario, features, seed, profile.sizes, bases, mix=mix)

@@ -10,12 +10,12 @@ from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.solvers.own import Own
 
-_PLAIN = ("solver", "class", "budget", "features", "builds_on", "read_at", "model_version")
+_PLAIN = ("solver", "class", "budget", "mix", "features", "builds_on", "read_at", "model_version")
 
 
 def _same_settings(job: Job, stored: dict[str, Any]) -> bool:
     """A setting that is newer than the run counts as having its default there."""
-    wanted, stored = json.loads(json.dumps(job.description)), {"read_at": []} | stored
+    wanted, stored = json.loads(json.dumps(job.description)), {"read_at": [], "mix": []} | stored
     nested = {"settings": job.solver, "scenario": job.scenario, "sizes": job.sizes}
     try:
         return all(stored[name] == wanted[name] for name in _PLAIN) and all(

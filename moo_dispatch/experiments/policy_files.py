@@ -9,10 +9,10 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, FiniteFloat, StrictStr
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.files import write_whole
+from moo_dispatch.files import Stored, write_whole
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.expression import Expression
 from moo_dispatch.policies.scorer import Scorer
@@ -29,12 +29,21 @@ Arrays = dict[str, NDArray[Any]]
 class Header(BaseModel):
     format_version: int
     model_version: int
-    kind: Literal["expression", "scorer", "network"]
+    kind: Literal[
+        "expression",
+        "scorer",
+        "network",
+        "recurrent",
+        "cross-scenario",
+        "fusion",
+        "hyper-heuristic",
+    ]
     features: tuple[str, ...] = Field(default=(), max_length=len(FEATURES))
     formula: str | None = None  # for people; the tokens are what is loaded
     tokens: tuple[StrictStr | FiniteFloat, ...] = ()
     conditioned: bool = False
-    architecture: dict[str, int | bool | tuple[str, ...]] = {}
+    architecture: dict[str, Any] = {}
+    experts: list[dict[str, Any]] = Field(default=[], max_length=2)  # their architectures
 
 
 def can_save(policy: Policy) -> bool:
@@ -58,46 +67,63 @@ def take_apart(policy: Policy) -> tuple[Header, Arrays]:
     if isinstance(policy, Scorer):
         return header(kind="scorer"), {name: getattr(policy, name) for name in _SCORER_ARRAYS}
     network: Any = policy
-    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    return header(kind="network", architecture=asdict(network.architecture)), weights
+    weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+    own, *experts = (asdict(each.architecture) for each in (network, *network.experts))
+    return header(kind=network.kind, architecture=own, experts=experts), weights
+
+
+def encode_policy(policy: Policy, stem: Path | str) -> Stored:
+    """Its path is `stem` plus the suffix that suits the policy."""
+    header, arrays = take_apart(policy)
+    text = header.model_dump_json(exclude_unset=True)
+    if arrays:
+        return Stored(f"{stem}.safetensors", encode_safetensors(text, arrays))
+    return Stored(f"{stem}.json", f"{text}\n".encode())
 
 
 def save_policy(policy: Policy, stem: Path | str) -> Path:
     """Write `stem` plus the suffix that suits the policy, and return that path."""
-    header, arrays = take_apart(policy)
-    text = header.model_dump_json(exclude_unset=True)
-    path = Path(f"{stem}{'.safetensors' if arrays else '.json'}")
-    if arrays:
-        contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        write_whole(path, safetensors.numpy.save(contiguous, {METADATA_KEY: text}))
-    else:
-        write_whole(path, f"{text}\n".encode())
-    return path
+    path, content = encode_policy(policy, stem)
+    write_whole(Path(path), content)
+    return Path(path)
 
 
-def read_safetensors(path: Path) -> tuple[str, Arrays]:
-    """The JSON text that the file carries, and its arrays."""
-    with safe_open(path, "numpy") as file:
-        text = (file.metadata() or {}).get(METADATA_KEY, "{}")
-        return text, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+def encode_safetensors(text: str, arrays: Arrays) -> bytes:
+    contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
+    return bytes(safetensors.numpy.save(contiguous, {METADATA_KEY: text}))
 
 
-def load_policy(path: Path | str) -> Policy:
+def decode_safetensors(content: bytes) -> tuple[str, Arrays]:
+    """The JSON text that it carries, and its arrays."""
+    arrays = safetensors.numpy.load(content)  # this checks the header too, but doesn't return it
+    header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+    return (header.get("__metadata__") or {}).get(METADATA_KEY, "{}"), arrays
+
+
+def read_policy_file(path: Path) -> Stored:
     try:
-        return build_policy(*_read(Path(path)))
-    except (OSError, ValueError, TypeError, RecursionError, SafetensorError) as error:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
+        return Stored(str(path), path.read_bytes())
+    except (OSError, ValueError) as error:
         raise InputError(f"can't load the policy {path}: {one_line(error)}") from error
 
 
-def _read(path: Path) -> tuple[Header, Arrays]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
-    arrays: Arrays = {}
-    if path.suffix.lower() == ".safetensors":
-        text, arrays = read_safetensors(path)
-        fields = json.loads(text)
-    else:
-        fields = json.loads(path.read_bytes())
+def load_policy(path: Path | str) -> Policy:
+    return decode_policy(read_policy_file(Path(path)))
+
+
+def decode_policy(file: Stored) -> Policy:
+    try:
+        return build_policy(*_parse(file))
+    except (ValueError, TypeError, KeyError, RecursionError, SafetensorError) as error:
+        raise InputError(f"can't load the policy {file.path}: {one_line(error)}") from error
+
+
+def _parse(file: Stored) -> tuple[Header, Arrays]:
+    binary = file.path.lower().endswith(".safetensors")
+    text, arrays = decode_safetensors(file.content) if binary else (file.content, {})
+    fields = json.loads(text)
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if version is None:
         raise InputError("it is not a moo-dispatch policy file")
@@ -118,8 +144,8 @@ def build_policy(header: Header, arrays: Arrays) -> Policy:
         if set(arrays) != set(_SCORER_ARRAYS):
             raise InputError(f"a scorer has the arrays {', '.join(_SCORER_ARRAYS)}")
         return Scorer(header.features, *(arrays[name].astype(float) for name in _SCORER_ARRAYS))
-    from moo_dispatch.learning.networks import Dispatcher
+    from moo_dispatch.learning.kinds import rebuild
     from moo_dispatch.learning.settings import Architecture
 
-    architecture = Architecture(**header.architecture)  # type: ignore[arg-type]
-    return Dispatcher.with_weights(header.features, architecture, header.conditioned, arrays)
+    architectures = [Architecture(**each) for each in (header.architecture, *header.experts)]
+    return rebuild(header.kind, header.features, header.conditioned, architectures, arrays)

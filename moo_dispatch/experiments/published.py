@@ -6,7 +6,8 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 
-from moo_dispatch.experiments.store import Run, RunStore
+from moo_dispatch.experiments.records import Run
+from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Member, Policy, even_preferences
 from moo_dispatch.policies.portfolio import Portfolio
 from moo_dispatch.policies.scorer import Scorer
@@ -39,7 +40,7 @@ def general_policy(scenario: Scenario) -> Scorer:
 
 
 def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
-    """One policy that takes a preference, whatever the solver's front is made of.
+    """One policy, whatever the solver's front is made of. If it has a front, it takes a preference.
 
     Away from the terminal that it was trained on, `pamoo-es` means the general one.
     """
@@ -48,6 +49,8 @@ def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
         return general_policy(scenario)
     members = shipped_members(name)
     first = members[0]
+    if len(members) == 1:
+        return first.policy
     if first.preference is None:  # a population, from the least idle time to the most
         return Portfolio(members[::-1])
     if members == [Member(first.policy, weight) for weight in even_preferences(len(members))]:
@@ -56,4 +59,5 @@ def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
 
 
 def published_runs() -> list[Run]:
-    return [STORE.get(key) for key in sorted(STORE.keys())]
+    """Those of the `pareto` scenario."""
+    return [run for run in map(STORE.get, sorted(STORE.keys())) if not run.job.get("mix")]

@@ -12,8 +12,7 @@ from moo_dispatch.errors import InputError, look_up, one_line
 from moo_dispatch.experiments.comparisons import plan_comparison
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.published import STORE, shipped
-from moo_dispatch.experiments.store import Run
-from moo_dispatch.metrics.indicators import hypervolume
+from moo_dispatch.experiments.records import Run
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.terminal.instances import draw_instances
@@ -28,7 +27,12 @@ BUDGETS = {
     "pamoo-es": 2_500,
     "pamoo": 600,
     "outer-loop": 600,
+    "gp": 3_000,
+    "drl-hh": 500,
+    "imitation": 60,
+    "ppo": 200,
 }
+IDLE_ALONE = ("gp", "drl-hh", "imitation", "ppo")  # these train on config-2
 SEEDS_FOR_BASELINE = 5
 # Training doesn't repeat exactly on another processor, where it acts like another seed.
 DEVIATIONS = 4.0
@@ -75,23 +79,33 @@ def read_baseline(path: Path) -> Baseline:
 
 def training_jobs(budgets: Mapping[str, int | None], seeds: int = 1) -> list[Job]:
     jobs = plan_comparison(list(budgets), "quick", [SCENARIOS["pareto"].trucks], range(seeds))
-    return [replace(job, budget=budgets[job.name] or job.budget) for job in jobs]
+    elsewhere = dict.fromkeys(IDLE_ALONE, SCENARIOS["config-2"])
+    return [
+        replace(
+            job,
+            budget=budgets[job.name] or job.budget,
+            scenario=elsewhere.get(job.name, job.scenario),
+        )
+        for job in jobs
+    ]
 
 
 def rescore(name: str) -> Expected:
     """A shipped front's hypervolume on the first few test instances."""
     run = STORE.get(look_up("shipped policy", name, shipped()))
     members = STORE.members(run)
-    instances = draw_instances(SCENARIOS["pareto"], Stream.TEST, range(RESCORED_EPISODES))
+    instances = draw_instances(
+        SCENARIOS[run.job["scenario"]["name"]], Stream.TEST, range(RESCORED_EPISODES)
+    )
     front = play_members(members, instances).mean_objectives
     tolerance = EXACT if isinstance(members[0].policy, CompiledPolicy) else NETWORK_TOLERANCE
-    return Expected(hypervolume=hypervolume(run.box.normalise(front)), tolerance=tolerance)
+    return Expected(hypervolume=run.volume(front), tolerance=tolerance)
 
 
 def new_baseline(runs: Iterable[Run]) -> Baseline:
     volumes: dict[str, list[float]] = {}
     for run in sorted(runs, key=lambda run: run.key):
-        volumes.setdefault(run.solver, []).append(run.hypervolume)
+        volumes.setdefault(run.solver, []).append(run.volume(run.front))
     solvers = {
         name: Expected(
             hypervolume=float(np.mean(values)),
@@ -112,6 +126,6 @@ def judge_shipped(baseline: Baseline) -> list[Verdict]:
 
 def judge_trained(baseline: Baseline, runs: Iterable[Run]) -> list[Verdict]:
     return [
-        Verdict("trained", run.solver, baseline.solvers[run.solver], run.hypervolume)
+        Verdict("trained", run.solver, baseline.solvers[run.solver], run.volume(run.front))
         for run in runs
     ]

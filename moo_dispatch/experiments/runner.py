@@ -1,24 +1,47 @@
-"""Running many jobs on worker processes, reusing those that the store already has."""
+"""Running many jobs on workers, reusing those that the store already has."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
 
+from moo_dispatch.experiments.crews import Hands, work_through
 from moo_dispatch.experiments.jobs import Job
+from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.scoring import run_job
-from moo_dispatch.experiments.store import Run, RunStore
-from moo_dispatch.experiments.workers import CONTEXT, worker_pool
-from moo_dispatch.files import make_writable_folder
+from moo_dispatch.experiments.store import Parcel, RunStore
+from moo_dispatch.experiments.training import Progress
+from moo_dispatch.files import make_writable_folder, write_whole
 
-_to_parent: list[Any] = []
-
-
-def _connect(queue: Any) -> None:
-    _to_parent.append(queue)
+Report = Callable[[Job, float], None]  # is told what share of a job's training is done
 
 
-def _work(job: Job, bases: Sequence[Run], store: RunStore) -> Run:
-    return run_job(job, bases, store, lambda share: _to_parent[0].put((job.key, share)))
+@dataclass(eq=False)
+class JobTask:
+    job: Job
+    store: RunStore
+    done: dict[str, Run]
+    report: Report = lambda *_: None
+
+    @property
+    def label(self) -> str:
+        return self.job.label
+
+    def ready(self) -> bool:
+        return all(base.key in self.done for base in self.job.bases)
+
+    def work(self) -> Callable[[], Iterator[Progress | Parcel]]:
+        self.report(self.job, 0.0)
+        bases = [self.store.parcel(base.key) for base in self.job.bases]
+        return partial(run_job, self.job, bases, self.store.checkpoint(self.job.key))
+
+    def hear(self, news: Progress | Parcel) -> bool:
+        if isinstance(news, Parcel):
+            self.done[self.job.key] = self.store.save(news)
+            return True
+        if news.checkpoint:
+            write_whole(self.store.checkpoint_path(self.job.key), news.checkpoint)
+        self.report(self.job, news.share)
+        return bool(news.checkpoint)
 
 
 def with_bases(jobs: Iterable[Job]) -> dict[str, Job]:
@@ -31,40 +54,18 @@ def with_bases(jobs: Iterable[Job]) -> dict[str, Job]:
 def run_jobs(
     jobs: Sequence[Job],
     store: RunStore,
-    workers: int,
-    report: Callable[[Job, float], None] = lambda *_: None,
+    hands: Hands,
+    report: Report = lambda *_: None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Run]:
-    """Yield each run as it finishes, those that `jobs` build on included.
-
-    If a job fails, the others are still finished and stored before its error is raised.
-    """
-    make_writable_folder(store.folder)
+    """Yield each run as it finishes, those that `jobs` build on included."""
     every = with_bases(jobs)
+    make_writable_folder(store.folder)
     done = {key: run for key in every if (run := store.find(key))}
-    yield from done.values()
+    for key, run in done.items():
+        store.drop_checkpoint(key)  # a kill can fall between storing a run and this
+        yield run
     # Small budgets go with dear episodes, so this starts the long runs first.
     waiting = sorted((job for key, job in every.items() if key not in done), key=lambda j: j.budget)
-    running: set[Future[Run]] = set()
-    failures, progress = list[BaseException](), CONTEXT.SimpleQueue()
-    with worker_pool(workers, _connect, progress) as pool:
-        while True:
-            ready = [job for job in waiting if all(base.key in done for base in job.bases)]
-            for job in ready[: workers - len(running)]:
-                waiting.remove(job)
-                running.add(pool.submit(_work, job, [done[base.key] for base in job.bases], store))
-                report(job, 0.0)
-            if not running:
-                break
-            finished, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
-            while not progress.empty():
-                key, share = progress.get()
-                report(every[key], share)
-            for future in finished:
-                if failure := future.exception():
-                    failures.append(failure)
-                else:
-                    run = future.result()
-                    done[run.key] = run
-                    yield run
-    if failures:
-        raise failures[0]
+    for task in work_through((JobTask(job, store, done, report) for job in waiting), hands, warn):
+        yield done[task.job.key]

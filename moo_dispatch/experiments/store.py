@@ -5,94 +5,46 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 from uuid import uuid4
 
-import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat
-
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.experiments.policy_files import can_save, load_policy, save_policy
-from moo_dispatch.files import make_writable_folder, write_whole
-from moo_dispatch.metrics.fronts import Box, Points
-from moo_dispatch.metrics.indicators import hypervolume
+from moo_dispatch.experiments.devices import on_device
+from moo_dispatch.experiments.policy_files import (
+    can_save,
+    decode_policy,
+    encode_policy,
+    read_policy_file,
+)
+from moo_dispatch.experiments.records import FORMAT_VERSION, Run
+from moo_dispatch.files import Stored, make_writable_folder, write_whole
 from moo_dispatch.policies.base import Member, Policy
 
-FORMAT_VERSION = 1
 _RECORD = "run.json"
 
 
-class Point(BaseModel):
-    """One member of a front, with its objectives on each test instance."""
+class Parcel(NamedTuple):
+    """A run with its policy files, as it travels to and from workers."""
 
-    policy: str  # its file, or nothing for Python code, which is never stored
-    preference: float | None
-    idle_min_per_qc: list[FiniteFloat]
-    empty_m_per_task: list[FiniteFloat]
+    run: Run
+    files: dict[str, Stored]
 
+    @classmethod
+    def of(cls, run: Run, policies: Sequence[Policy]) -> "Parcel":
+        """With a policy for each of the run's points, whose file names are filled in here."""
+        files: dict[int, Stored] = {}
+        for point, policy in zip(run.points, policies, strict=True):
+            if can_save(policy):
+                if id(policy) not in files:
+                    files[id(policy)] = encode_policy(policy, f"policy-{len(files)}")
+                point.policy = files[id(policy)].path
+        return cls(run, {file.path: file for file in files.values()})
 
-class Stage(BaseModel):
-    """A point of the anytime curve."""
-
-    episodes: int
-    seconds: float
-    hypervolume: float
-    share: float | None = None  # of the training, that this stage stands for
-    front: list[tuple[float, float]] | None = None  # means over all the test instances
-
-
-class Run(BaseModel):
-    """`episodes` and `seconds` are the cost of training, that of the runs built on included."""
-
-    format_version: int = FORMAT_VERSION
-    key: str
-    job: dict[str, Any]
-    box: Box
-    episodes: int
-    seconds: float
-    curve: list[Stage]
-    points: list[Point]
-    shown_as: str | None = Field(default=None, exclude=True)
-
-    @property
-    def label(self) -> str:
-        return self.shown_as or self.solver
-
-    @property
-    def solver(self) -> str:
-        return str(self.job["solver"])
-
-    @property
-    def trucks(self) -> int:
-        return int(self.job["scenario"]["trucks"])
-
-    @property
-    def seed(self) -> int:
-        return int(self.job["seed"])
-
-    @property
-    def hypervolume(self) -> float:
-        return hypervolume(self.box.normalise(self.front))
-
-    @property
-    def objectives(self) -> Points:
-        """Shape (points, instances, objectives)."""
-        return np.array([[p.idle_min_per_qc, p.empty_m_per_task] for p in self.points]).swapaxes(
-            1, 2
-        )
-
-    @property
-    def front(self) -> Points:
-        return np.asarray(self.objectives.mean(axis=1))
-
-    def on_first(self, instances: int) -> "Run":
-        """As if it had been scored on fewer test instances."""
-        names = ("idle_min_per_qc", "empty_m_per_task")
-        points = [
-            point.model_copy(update={name: getattr(point, name)[:instances] for name in names})
-            for point in self.points
-        ]
-        return self.model_copy(update={"points": points})
+    def members(self, device: str = "cpu") -> list[Member]:
+        if not all(point.policy for point in self.run.points):
+            raise InputError(f"{self.run.solver}'s policies are Python code, which is never stored")
+        policies = {name: on_device(decode_policy(f), device) for name, f in self.files.items()}
+        return [Member(policies[point.policy], point.preference) for point in self.run.points]
 
 
 @dataclass(frozen=True)
@@ -106,8 +58,16 @@ class RunStore:
 
     def checkpoint_path(self, key: str) -> Path:
         """Where the run's training is kept until it has finished."""
-        make_writable_folder(self.folder)
         return self.folder / f"{key}.checkpoint"
+
+    def checkpoint(self, key: str) -> Stored | None:
+        try:
+            return Stored(str(self.checkpoint_path(key)), self.checkpoint_path(key).read_bytes())
+        except FileNotFoundError:
+            return None
+
+    def drop_checkpoint(self, key: str) -> None:
+        self.checkpoint_path(key).unlink(missing_ok=True)
 
     def find(self, key: str) -> Run | None:
         return self.get(key) if (self.folder / key).exists() else None
@@ -127,29 +87,37 @@ class RunStore:
             ) from error
         return run
 
-    def members(self, run: Run) -> list[Member]:
-        names = {point.policy for point in run.points}
-        policies = {name: load_policy(self.folder / run.key / name) for name in names}
-        return [Member(policies[point.policy], point.preference) for point in run.points]
+    def parcel(self, key: str) -> Parcel:
+        run = self.get(key)
+        names = {point.policy for point in run.points} - {""}
+        return Parcel(run, {name: read_policy_file(self.folder / key / name) for name in names})
 
-    def save(self, run: Run, policies: Sequence[Policy]) -> Run:
-        """Store `run` with a policy for each of its points, whose file names are filled in here."""
-        draft, final = self.folder / f".draft-{uuid4().hex}", self.folder / run.key
-        draft.mkdir()
+    def members(self, run: Run) -> list[Member]:
+        return self.parcel(run.key).members()
+
+    def save(self, parcel: Parcel) -> Run:
+        record = parcel.run.model_dump_json().encode()
+        self._add(
+            parcel.run.key, {n: f.content for n, f in parcel.files.items()} | {_RECORD: record}
+        )
+        self.drop_checkpoint(parcel.run.key)
+        return parcel.run
+
+    def copy(self, key: str, to: "RunStore") -> None:
+        """The record and the policies, byte for byte."""
+        names = [_RECORD, *self.parcel(key).files]
+        to._add(key, {name: (self.folder / key / name).read_bytes() for name in names})
+
+    def _add(self, key: str, files: dict[str, bytes]) -> None:
+        draft, final = self.folder / f".draft-{uuid4().hex}", self.folder / key
+        make_writable_folder(draft)
         try:
-            files: dict[int, str] = {}
-            for point, policy in zip(run.points, policies, strict=True):
-                if not can_save(policy):
-                    continue
-                if id(policy) not in files:
-                    files[id(policy)] = save_policy(policy, draft / f"policy-{len(files)}").name
-                point.policy = files[id(policy)]
-            write_whole(draft / _RECORD, run.model_dump_json().encode())
+            for name, content in files.items():
+                write_whole(draft / name, content)
             draft.rename(final)
-        except OSError as error:
+        except (OSError, InputError) as error:
             if not final.exists():  # else another command finished the same run first
-                raise InputError(f"can't write to {self.folder}: {one_line(error)}") from error
+                cause = error if isinstance(error, OSError) else error.__cause__
+                raise InputError(f"can't write to {final}: {one_line(cause)}") from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-        self.checkpoint_path(run.key).unlink(missing_ok=True)
-        return run

@@ -1,18 +1,20 @@
-"""Training one job's solver, keeping checkpoints so that an interrupted run goes on."""
+"""Training one job's solver, with checkpoints from which an interrupted run goes on."""
 
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments.checkpoint_files import read_checkpoint, write_checkpoint
+from moo_dispatch.experiments.checkpoint_files import decode_checkpoint, encode_checkpoint
+from moo_dispatch.experiments.devices import on_device
 from moo_dispatch.experiments.jobs import Job
+from moo_dispatch.files import Stored
 from moo_dispatch.policies.base import Member
 from moo_dispatch.solvers.base import Bookmark, Problem
 
 CURVE_SHARES = (0.0, 0.015, 0.05, 0.12, 0.25, 0.5)  # of the training
-SAVE_EVERY_S = 10.0
+SAVE_EVERY_S = 2.0
+SAVED_BYTES_PER_S = 1e6  # so a large checkpoint is saved less often
 
 
 class Moment(NamedTuple):
@@ -24,6 +26,11 @@ class Moment(NamedTuple):
     seconds: float
 
 
+class Progress(NamedTuple):
+    share: float
+    checkpoint: bytes | None = None  # to keep, in place of the last
+
+
 def check_budget(job: Job, problem: Problem) -> None:
     if problem.episodes > job.budget:
         raise InputError(
@@ -32,37 +39,41 @@ def check_budget(job: Job, problem: Problem) -> None:
         )
 
 
-def _restore(problem: Problem, path: Path) -> tuple[list[Moment], float]:
-    saved = read_checkpoint(path)
+def _restore(problem: Problem, checkpoint: Stored) -> tuple[list[Moment], float]:
+    saved = decode_checkpoint(checkpoint)
     problem.bookmark = Bookmark(*saved["bookmark"])
     moments = [
-        Moment(share, [Member(*member) for member in members], *cost)
+        Moment(
+            share, [Member(on_device(policy, problem.device), w) for policy, w in members], *cost
+        )
         for share, members, *cost in saved["moments"]
     ]
     return moments, saved["seconds"]
 
 
-def train(job: Job, problem: Problem, path: Path, report: Callable[[float], None]) -> list[Moment]:
-    """The moments of the anytime curve, then the result. Checkpoints are kept at `path`."""
-    resumed = path.exists()
-    moments, seconds = _restore(problem, path) if resumed else ([], 0.0)
+def train(
+    job: Job, problem: Problem, saved: Stored | None
+) -> Generator[Progress, None, list[Moment]]:
+    """Returns the moments of the anytime curve, then the result."""
+    moments, seconds = _restore(problem, saved) if saved else ([], 0.0)
     last = None
     # Counted from the process's own clock, so that a busy machine doesn't add to it.
-    clock, saved_at = time.process_time(), seconds
+    clock, due_s = time.process_time(), seconds + SAVE_EVERY_S
     for checkpoint in job.solver.solve(problem, job.budget, job.seed):
-        if last or not resumed:  # setting up again is the interruption's cost, not the solver's
+        if last or not saved:  # setting up again is the interruption's cost, not the solver's
             seconds += time.process_time() - clock
         check_budget(job, problem)
         progress = checkpoint.progress or problem.episodes / max(job.budget, 1)
         share = max(share for share in CURVE_SHARES if share <= progress)
-        last = Moment(share, checkpoint.members, problem.episodes, seconds)
+        last, encoded = Moment(share, checkpoint.members, problem.episodes, seconds), None
         if not moments or share > moments[-1].share:
             moments.append(last)
-        if checkpoint.state is not None and seconds - saved_at >= SAVE_EVERY_S:
-            bookmark = Bookmark(checkpoint.state, problem.episodes, problem.drawn)
-            write_checkpoint(path, {"bookmark": bookmark, "moments": moments, "seconds": seconds})
-            saved_at = seconds
-        report(progress)
+        if checkpoint.state is not None and seconds >= due_s:
+            bookmark = Bookmark(checkpoint.state, problem.episodes, problem.drawn, problem.turn)
+            content = {"bookmark": bookmark, "moments": moments, "seconds": seconds}
+            encoded = encode_checkpoint(content)
+            due_s = seconds + max(SAVE_EVERY_S, len(encoded) / SAVED_BYTES_PER_S)
+        yield Progress(progress, encoded)
         clock = time.process_time()
     if last is None:
         raise InputError(f"{job.name} yielded no checkpoint")

@@ -1,1 +1,1 @@
-"""Everything that needs torch: the attention network, imitation and PPO."""
+"""Everything that needs torch: the networks, PPO, DQN and imitation."""

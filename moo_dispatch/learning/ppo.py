@@ -1,14 +1,15 @@
 """The one PPO: collect episodes, then take a bounded step towards what the better ones did."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from moo_dispatch.learning.networks import Dispatcher
+from moo_dispatch.learning.networks import Network, pick
+from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.products import gate_columns, quadratic
 from moo_dispatch.learning.settings import Leaning, PpoSettings
 from moo_dispatch.simulator.episodes import Batch
@@ -36,9 +37,9 @@ class Sampling:
 
     def noise(self, inputs: Tensor) -> Tensor:
         """Gumbel noise: the highest noisy logit is then a draw from the softmax."""
-        return -torch.empty(inputs.shape[:2]).exponential_().log()
+        return -torch.empty(inputs.shape[:2]).exponential_().log().to(inputs.device)
 
-    def loss(self, network: Dispatcher, rollout: Rollout, advantages: Tensor, _: float) -> Loss:
+    def loss(self, network: Network, rollout: Rollout, advantages: Tensor, _: float) -> Loss:
         def of(rows: Tensor) -> Tensor:
             episode, inputs, allowed, preference, before, chosen = (part[rows] for part in rollout)
             change = network(inputs, allowed, preference).log_softmax(1) - before.log_softmax(1)
@@ -57,16 +58,17 @@ class Tastes:
     nothing about any of them. A lasting taste shows in the result.
     """
 
-    def __init__(self, leaning: Leaning, features: tuple[str, ...], episodes: int) -> None:
+    def __init__(self, leaning: Leaning, network: Network, episodes: int) -> None:
+        features = network.features
         self.leaning, self.gates = leaning, gate_columns(leaning.gates, features)
         weights = torch.randn(episodes // 2, 1, len(features), 1 + len(self.gates))
         weights *= leaning.size / len(features) ** 0.5
-        self.weights = torch.cat([weights, -weights], dim=1).flatten(0, 1)
+        self.weights = torch.cat([weights, -weights], dim=1).flatten(0, 1).to(network.centre.device)
 
     def noise(self, inputs: Tensor) -> Tensor:
         return quadratic(inputs, self.weights, self.gates)
 
-    def loss(self, network: Dispatcher, rollout: Rollout, advantages: Tensor, left: float) -> Loss:
+    def loss(self, network: Network, rollout: Rollout, advantages: Tensor, left: float) -> Loss:
         """PPO's KL-penalised objective, with the noisy logits as a Gaussian action.
 
         To first order its optimum is the old logits plus a multiple of advantage times noise. A
@@ -75,7 +77,7 @@ class Tastes:
         tastes = torch.unflatten(self.weights, 0, advantages.shape)
         favoured = (advantages[..., None, None] * tastes).mean(dim=1)
         before, among = rollout.logits.topk(min(self.leaning.shortlist, rollout.logits.shape[1]))
-        candidates = rollout.inputs[torch.arange(len(among))[:, None], among]
+        candidates = pick(rollout.inputs, among)
         pull = quadratic(candidates, favoured[rollout.episode // advantages.shape[1]], self.gates)
         target = before + self.leaning.step * left * pull
         stake = (before / self.leaning.softness).softmax(dim=1)
@@ -91,9 +93,9 @@ class Tastes:
 
 
 class Ppo:
-    def __init__(self, network: Dispatcher, settings: PpoSettings) -> None:
+    def __init__(self, network: Network, settings: PpoSettings) -> None:
         self.network, self.settings = network, settings
-        self.optimiser = torch.optim.Adam(network.parameters(), fused=True)
+        self.optimiser = Optimiser(network)
 
     def iterate(
         self, batch: Batch, preferences: Array, judge: Callable[[], Array], progress: float
@@ -105,47 +107,28 @@ class Ppo:
         """
         settings, explorer = self.settings, self._explorer(len(preferences))
         rollout, left = self._collect(batch, preferences, explorer.noise), 1 - progress
-        loss = explorer.loss(self.network, rollout, torch.from_numpy(judge()).float(), left)
+        loss = explorer.loss(self.network, rollout, self.network.tensor(judge()), left)
         rate = settings.learning_rate * (left**0.5 if settings.decay else 1)
-        self.optimiser.param_groups[0]["lr"] = rate
         for _ in range(settings.epochs):
             for rows in torch.split(torch.randperm(len(rollout.episode)), settings.minibatch):
-                self.optimiser.zero_grad()
-                torch.autograd.backward(loss(rows))
-                self.optimiser.step()
+                self.optimiser.descend(loss(rows), rate)
 
     def _explorer(self, episodes: int) -> Sampling | Tastes:
         leaning = self.settings.leaning
         if leaning:
-            return Tastes(leaning, self.network.features, episodes)
+            return Tastes(leaning, self.network, episodes)
         return Sampling(self.settings.clip)
 
     @torch.no_grad()
     def _collect(
         self, batch: Batch, preferences: Array, noise: Callable[[Tensor], Tensor]
     ) -> Rollout:
-        episode, preference = torch.arange(len(preferences)), torch.from_numpy(preferences).float()
+        episode = self.network.tensor(np.arange(len(preferences)))
         steps, kept = batch.decisions_left, []
         for keep in (torch.randperm(steps) < self.settings.kept_share * steps).tolist():
-            observation = batch.observe(preferences)
-            inputs = self.network.standardise(observation.values)
-            allowed = torch.from_numpy(observation.allowed)
+            inputs, allowed, preference = self.network.read(batch.observe(preferences))
             logits = self.network(inputs, allowed, preference)
-            chosen = torch.from_numpy(batch.step(-(logits + noise(inputs)).numpy()))
+            chosen = self.network.tensor(batch.step(-(logits + noise(inputs)).cpu().numpy()))
             if keep:
                 kept.append((episode, inputs, allowed, preference, logits, chosen))
         return Rollout(*(torch.cat(column) for column in zip(*kept, strict=True)))
-
-    def state(self) -> list[Any]:
-        """The optimiser's moments, as arrays."""
-        return [
-            [index, {name: tensor.numpy().copy() for name, tensor in moments.items()}]
-            for index, moments in self.optimiser.state_dict()["state"].items()
-        ]
-
-    def restore(self, state: list[Any]) -> None:
-        moments = {
-            index: {name: torch.tensor(array) for name, array in arrays.items()}
-            for index, arrays in state
-        }
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from moo_dispatch.policies.scorer import GATES
-from moo_dispatch.settings import settings
+from moo_dispatch.settings import Share, settings
 
 Size = Annotated[int, Field(ge=1, le=2048)]
 
@@ -15,6 +15,7 @@ class Architecture:
     width: Size = 16
     heads: Size = 2
     hidden: Size = 32
+    layers: Annotated[int, Field(ge=1, le=8)] = 3  # of an LSTM
     layer_norm: bool = False
     gates: tuple[str, ...] = ()  # if any, a path round the network multiplies each feature by them
 
@@ -40,7 +41,10 @@ class PpoSettings:
     # A group of episodes shares an instance and a preference, and is its own baseline.
     groups: PositiveInt = 6  # per iteration
     group: Annotated[int, Field(ge=2, multiple_of=2)] = 8
-    leaning: Leaning | None = Leaning()  # None samples each decision from the softmax instead
+    # Without one, each decision is drawn from the softmax. TOML has no None, so false will do.
+    leaning: Annotated[Leaning | None, BeforeValidator(lambda v: None if v is False else v)] = (
+        Leaning()
+    )
     ranked: bool = True  # advantages are ranks in the group, not differences from its mean
     kept_share: Annotated[float, Field(gt=0, le=1)] = 0.15  # of the steps, for the update
     epochs: PositiveInt = 1
@@ -48,6 +52,9 @@ class PpoSettings:
     learning_rate: PositiveFloat = 1.2e-3
     decay: bool = True
     clip: PositiveFloat = 0.2  # without a leaning
+
+
+WITHOUT_PRODUCTS = PpoSettings(learning_rate=4e-3)  # the layers then have all the moving to do
 
 
 @settings
@@ -58,3 +65,16 @@ class ImitationSettings:
     learning_rate: PositiveFloat = 1e-2
     # Of the spread of the teacher's scores. A softer copy leaves PPO more room to move.
     temperature: PositiveFloat = 0.4
+
+
+@settings
+class DqnSettings:
+    # In training, a chosen rule makes this many decisions: one alone hardly shows in the idle time.
+    hold: PositiveInt = 20
+    discount: Share = 1.0
+    memory: PositiveInt = 40_000  # transitions
+    updates: PositiveInt = 40  # per iteration, after which the target network is renewed
+    minibatch: PositiveInt = 256
+    learning_rate: PositiveFloat = 1e-3
+    exploring_until: PositiveFloat = 0.7  # share of the training
+    least_exploration: Share = 0.2

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from moo_dispatch.policies.base import CompiledPolicy, Member, Policy
 from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.own import checked_scores
-from moo_dispatch.policies.portfolio import settle
+from moo_dispatch.policies.portfolio import Portfolio, settle
 from moo_dispatch.simulator.episodes import Batch, Outcomes, play_programs
 from moo_dispatch.terminal.instances import Instances
 
 # The weight of idle time: fixed, or a function of the minutes that each episode has run.
 Preference = float | Callable[[NDArray[np.float64]], ArrayLike]
 DEFAULT_PREFERENCE = 0.5
+EPISODES_TOGETHER = 192
 
 
 def steps(
@@ -44,7 +46,24 @@ def play(
     return batch.outcomes
 
 
+def _play_together(
+    policy: Policy, instances: Instances, weights: Sequence[float]
+) -> list[Outcomes]:
+    """A network costs less per episode in a larger batch."""
+    copies = instances.take(np.tile(np.arange(instances.size), len(weights)))
+    played = play(policy, copies, lambda _: np.repeat(weights, instances.size))
+    return [Outcomes(*part) for part in np.split(np.array(played), len(weights), axis=1)]
+
+
 def play_members(members: Sequence[Member], instances: Instances) -> Outcomes:
     """Results of shape (members, instances)."""
-    results = [play(policy, instances, preference) for policy, preference in members]
+    results: list[Outcomes] = []
+    for _, same in groupby(members, key=lambda member: id(member.policy)):
+        (policy, *_), weights = zip(*same, strict=True)
+        if isinstance(policy, CompiledPolicy | Portfolio) or None in weights:
+            results += [play(policy, instances, weight) for weight in weights]
+            continue
+        size = max(1, EPISODES_TOGETHER // instances.size)
+        for first in range(0, len(weights), size):
+            results += _play_together(policy, instances, weights[first : first + size])
     return Outcomes(*np.stack(results, axis=1))

@@ -32,10 +32,9 @@ class Portfolio:
         scores, nearest = np.empty(observation.allowed.shape), self._nearest(observation.preference)
         for index in np.unique(nearest):
             (policy, weight), rows = self.members[index], nearest == index
-            columns = [observation.features.index(name) for name in policy.features]
             own = Observation(
                 policy.features,
-                observation.values[rows][..., columns],
+                observation.only(policy.features).values[rows],
                 observation.allowed[rows],
                 np.full(rows.sum(), weight or 0.0),
             )

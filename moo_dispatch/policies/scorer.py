@@ -38,7 +38,10 @@ class Scorer(CompiledPolicy):
     centre: Array
     spread: Array
     knots: Array
-    conditioned = True
+
+    @property
+    def conditioned(self) -> bool:  # type: ignore[override]
+        return len(self.knots) > 1
 
     def __post_init__(self) -> None:
         # The compiled loop checks no bounds, and these arrays may have come from a file.

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from natsort import natsorted
 from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError
@@ -34,6 +33,8 @@ class Moves(NamedTuple):
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """Letter case doesn't tell places apart. The first spelling stands."""
+    from natsort import natsorted  # here, because it takes a tenth of a second to load
+
     spellings = {identity(name): name for name in reversed(dict.fromkeys(names))}
     return [spellings[key] for key in natsorted(sorted(spellings))]
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.axes import Axes
 
-from moo_dispatch.experiments.store import Run
+from moo_dispatch.experiments.records import Run
+from moo_dispatch.files import write_text
 from moo_dispatch.reporting.frames import curves_frame, fronts_frame, summary_frame
 from moo_dispatch.reporting.front_plots import plot_anytime, plot_fronts
 from moo_dispatch.reporting.style import save_figure, solver_looks
@@ -59,9 +60,8 @@ class Comparison:
         fronts, curves, looks = self.fronts, self.curves, solver_looks(self.fronts)
         write_spreadsheet(self.summary, folder / "summary.csv")
         write_spreadsheet(fronts, folder / "fronts.csv")
-        (folder / "pareto.md").write_text(repr(self), encoding="utf-8")
-        latex = to_latex(self.table, footnote=self.footnote)
-        (folder / "pareto.tex").write_text(latex, encoding="utf-8")
+        write_text(folder / "pareto.md", repr(self))
+        write_text(folder / "pareto.tex", to_latex(self.table, footnote=self.footnote))
         fleets = fronts["trucks"].unique()
 
         def draw_fronts(axes: Sequence[Axes]) -> None:

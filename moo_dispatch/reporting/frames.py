@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from moo_dispatch.experiments.store import Run
+from moo_dispatch.experiments.records import Run
 from moo_dispatch.metrics.fronts import Box, nondominated
 from moo_dispatch.metrics.indicators import expected_utility, hypervolume, igd_plus, sparsity
 from moo_dispatch.metrics.intervals import half_width

@@ -8,10 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
-from moo_dispatch.metrics.fronts import on_front
+from moo_dispatch.metrics.fronts import OBJECTIVES, on_front
 from moo_dispatch.reporting.style import EMPTY_LABEL, IDLE_LABEL, Looks, labels_of, solver_looks
 
-OBJECTIVES = ["idle_min_per_qc", "empty_m_per_task"]
 _COST_LABELS = {"episodes": "Simulated episodes", "seconds": "Training time (core-seconds)"}
 
 

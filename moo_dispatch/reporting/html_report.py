@@ -15,7 +15,8 @@ from pydantic import TypeAdapter
 
 from moo_dispatch.experiments.comparisons import read_comparison
 from moo_dispatch.experiments.evaluation import Sample
-from moo_dispatch.experiments.store import Run, RunStore
+from moo_dispatch.experiments.records import Run
+from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import write_whole
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, steps
 from moo_dispatch.reporting.comparison import Comparison

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from moo_dispatch.files import write_whole
 
 IDLE_LABEL = "Quay crane idle time (min/QC)"
 EMPTY_LABEL = "Empty distance (m/task)"
@@ -28,6 +31,13 @@ _SOLVERS = {
     "pamoo-es-calibrated": (COLOURS[5], "X"),
     "rule-sweep": (COLOURS[7], "v"),
     "pamoo-calibrated": (COLOURS[9], "h"),
+    "policy-fusion": (COLOURS[4], "d"),
+    # These train one policy, and share the colours of their nearest kin above.
+    "ppo": (COLOURS[0], "<"),
+    "gp": (COLOURS[1], ">"),
+    "expert-ppo": (COLOURS[4], "p"),
+    "pamoo-es-idle": (COLOURS[3], "X"),
+    "supply-demand": (COLOURS[7], "^"),
 }
 _OTHERS = [("#000000", "*"), ("#332288", "<"), ("#882255", ">"), ("#117733", "p"), ("#999933", "d")]
 _VARIANTS = [{}, {"linestyle": "--", "markerfacecolor": "white"}, {"linestyle": ":", "marker": "."}]
@@ -69,7 +79,8 @@ def save_figure(
         draw(list(figure.subplots(*panels, squeeze=False).flat))
         for path in paths:
             undated = {"CreationDate": None} if path.suffix == ".pdf" else None
-            figure.savefig(path, dpi=dpi, metadata=undated)
+            figure.savefig(image := BytesIO(), format=path.suffix[1:], dpi=dpi, metadata=undated)
+            write_whole(path, image.getvalue())
 
 
 def save_journal_figure(

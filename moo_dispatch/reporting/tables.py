@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
+from moo_dispatch.files import write_text
 from moo_dispatch.metrics.intervals import half_width
 from moo_dispatch.metrics.significance import behind_best
 
@@ -114,17 +115,17 @@ def spreadsheet_text(cell: object) -> object:
 
 def write_spreadsheet(table: pd.DataFrame, path: Path) -> None:
     words = table.select_dtypes(exclude="number")
-    table.assign(**words.map(spreadsheet_text)).to_csv(path, index=False)
+    write_text(path, table.assign(**words.map(spreadsheet_text)).to_csv(index=False))
 
 
 def to_csv(table: pd.DataFrame) -> str:
     """A table of text, with its numbers plain and each interval in a column of its own."""
     columns: dict[object, object] = {}
     for heading, cells in table.astype(str).items():
-        parts = cells.str.extract(r"^(-?\d[\d,]*\.?\d*)(?: ± ([\d.]+))?(\*)?$")
+        parts = cells.str.extract(r"^(-?\d[\d,]*\.?\d*)(?: ± ([\d,.]+))?(\*)?$")
         columns[heading] = parts[0].str.replace(",", "").fillna(cells.replace("-", ""))
         if parts[1].notna().any():
-            columns[f"{heading} ci95"] = parts[1]
+            columns[f"{heading} ci95"] = parts[1].str.replace(",", "")
         if parts[2].notna().any():
             columns[f"{heading} significant"] = parts[2].notna()
     safe = pd.DataFrame(columns).map(spreadsheet_text).rename(columns=spreadsheet_text)

@@ -94,6 +94,22 @@ class Observation:
         """The preference as a column, which combines with a feature's (episodes, cranes)."""
         return self.preference[:, None]
 
+    def only(self, features: tuple[str, ...]) -> "Observation":
+        columns = [self.features.index(name) for name in features]
+        return Observation(features, self.values[..., columns], self.allowed, self.preference)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Observation"]) -> "Observation":
+        """One after another. A part with fewer cranes gets more, none of them allowed."""
+        rows = np.cumsum([0, *(len(part.allowed) for part in parts)])
+        allowed = np.zeros((rows[-1], max(part.allowed.shape[1] for part in parts)), np.bool_)
+        values = np.zeros((*allowed.shape, len(parts[0].features)))
+        for part, first, stop in zip(parts, rows, rows[1:], strict=False):
+            place = np.s_[first:stop, : part.allowed.shape[1]]
+            values[place], allowed[place] = part.values, part.allowed
+        preference = np.concatenate([part.preference for part in parts])
+        return cls(parts[0].features, values, allowed, preference)
+
 
 def score_with(
     programs: Sequence[Program], which: NDArray[np.int64], observation: Observation

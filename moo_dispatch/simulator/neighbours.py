@@ -15,16 +15,11 @@ FAR_M = 2000.0
 
 
 @inline
-def _link_m(site: Site, task: Record, after: Record) -> float:
-    metres: float = distance_m(
-        site.gaps, task["dropoff_road"], task["dropoff_m"], after["pickup_road"], after["pickup_m"]
-    )
-    return metres
-
-
-@inline
-def _shut(crane: Record) -> float:
-    return 0.0 if crane["remaining"] > 0 else FAR_M
+def _onward_m(site: Site, tasks: Records, road: int, at_m: float, crane: Record) -> float:
+    """To the pick-up of `crane`'s head task. A crane with none left is out of reach."""
+    head, shut_m = tasks[crane["head"]], 0.0 if crane["remaining"] > 0 else FAR_M
+    metres: float = distance_m(site.gaps, road, at_m, head["pickup_road"], head["pickup_m"])
+    return metres + shut_m
 
 
 @inline
@@ -36,18 +31,31 @@ def refresh_onward(site: Site, tasks: Records, state: State, out: Any) -> None:
     for column in range(len(cranes)):
         crane = cranes[column]
         task = tasks[crane["head"]]
+        road, at_m = task["dropoff_road"], task["dropoff_m"]
         if afresh | (column == moved) | (crane["onward_crane"] == moved):
             nearest_m, nearest = FAR_M, column
             for other in range(len(cranes)):
-                metres = _link_m(site, task, tasks[cranes[other]["head"]]) + _shut(cranes[other])
-                if (metres < nearest_m) & (other != column):
+                metres = _onward_m(site, tasks, road, at_m, cranes[other])
+                if metres < nearest_m and other != column:
                     nearest_m, nearest = metres, other
         else:
-            metres = _link_m(site, task, tasks[cranes[moved]["head"]]) + _shut(cranes[moved])
+            metres = _onward_m(site, tasks, road, at_m, cranes[moved])
             nearest = moved if metres < crane["onward_m"] else int(crane["onward_crane"])
             nearest_m = min(metres, crane["onward_m"])
         out[column] = crane["onward_m"] = nearest_m
         crane["onward_crane"] = nearest
+
+
+@inline
+def _nearest_truck(site: Site, trucks: Records, waiting: int, task: Record) -> tuple[float, int]:
+    nearest_m, nearest = FAR_M, len(trucks)
+    road, at_m = task["pickup_road"], task["pickup_m"]
+    for other in range(len(trucks)):
+        truck = trucks[other]
+        metres = distance_m(site.gaps, truck["road"], truck["at_m"], road, at_m)
+        if metres <= nearest_m and other != waiting:
+            nearest_m, nearest = metres, other
+    return nearest_m, nearest
 
 
 @inline
@@ -61,11 +69,7 @@ def refresh_rivals(site: Site, tasks: Records, state: State, out: Any) -> None:
         task = tasks[crane["head"]]
         nearest_m, nearest = crane["rival_m"], int(crane["rival_truck"])
         if afresh | (column == clock["last_crane"]) | (nearest == waiting):
-            nearest_m, nearest = FAR_M, len(trucks)
-            for other in range(len(trucks)):
-                metres = empty_m(site, trucks[other], task)
-                if (metres <= nearest_m) & (other != waiting):
-                    nearest_m, nearest = metres, other
+            nearest_m, nearest = _nearest_truck(site, trucks, waiting, task)
         elif moved != waiting:
             metres = empty_m(site, trucks[moved], task)
             nearest = moved if metres < nearest_m else nearest

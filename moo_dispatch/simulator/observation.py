@@ -13,9 +13,11 @@ from moo_dispatch.simulator.state import Record, Records, State
 from moo_dispatch.terminal.instances import Site
 
 # Features that share most of their work are computed together.
-_COUNTS = feature_bits(["remaining", "working", "heading", "crane_queue", "last_chosen", "is_home"])
-_TASK = feature_bits(["is_load", "is_discharge", "loaded_m", "block_queue", "pickup_offset_m"])
-_SECOND_TASK = feature_bits(["next_loaded_m", "next_empty_m"])
+_COUNTS = feature_bits(["remaining", "working", "heading", "crane_queue"])
+_ROTA = feature_bits(["last_chosen", "is_home"])
+_TASK = feature_bits(["is_load", "is_discharge", "block_queue"])
+_ROUTE = feature_bits(["loaded_m", "pickup_offset_m"])
+_NEXT_LOADED, _NEXT_EMPTY = feature_bits(["next_loaded_m"]), feature_bits(["next_empty_m"])
 _CRANE_DISTANCE = feature_bits(["crane_distance_m"])
 _EMPTY = feature_bits(["empty_m", "empty_s", "arrival_s"])
 _ARRIVAL = feature_bits(["arrival_s", "block_backlog_s"])
@@ -51,14 +53,19 @@ def _draw(dice: int, crane: int) -> float:
 
 
 @inline
-def _counts(state: State, truck: Record, out: Any) -> None:
+def _counts(state: State, out: Any) -> None:
     for column in range(len(state.cranes)):
         crane = state.cranes[column]
         out[Feature.remaining.value, column] = crane["remaining"]
         out[Feature.working.value, column] = crane["working"]
         out[Feature.heading.value, column] = crane["heading"]
         out[Feature.crane_queue.value, column] = crane["queue"]
-        out[Feature.last_chosen.value, column] = crane["last_chosen"]
+
+
+@inline
+def _rota(cranes: Records, truck: Record, out: Any) -> None:
+    for column in range(len(cranes)):
+        out[Feature.last_chosen.value, column] = cranes[column]["last_chosen"]
         out[Feature.is_home.value, column] = column == truck["home"]
 
 
@@ -68,18 +75,38 @@ def _head_task(tasks: Records, state: State, out: Any) -> None:
         task = tasks[state.cranes[column]["head"]]
         out[Feature.is_load.value, column] = task["is_load"]
         out[Feature.is_discharge.value, column] = not task["is_load"]
-        out[Feature.loaded_m.value, column] = task["loaded_m"]
         out[Feature.block_queue.value, column] = state.blocks[task["block"]]["queue"]
+
+
+@inline
+def _route(tasks: Records, cranes: Records, out: Any) -> None:
+    for column in range(len(cranes)):
+        task = tasks[cranes[column]["head"]]
+        out[Feature.loaded_m.value, column] = task["loaded_m"]
         out[Feature.pickup_offset_m.value, column] = task["pickup_m"]
 
 
 @inline
-def _second_task(site: Site, tasks: Records, cranes: Records, truck: Record, out: Any) -> None:
+def _second_task(crane: Record) -> tuple[int, bool]:
+    """The head task stands in where none follows it."""
+    exists = crane["remaining"] > 1
+    return crane["head"] + np.uint32(exists), exists
+
+
+@inline
+def _next_loaded(tasks: Records, cranes: Records, out: Any) -> None:
     for column in range(len(cranes)):
-        exists = cranes[column]["remaining"] > 1
-        task = tasks[cranes[column]["head"] + np.uint32(exists)]
-        out[Feature.next_loaded_m.value, column] = task["loaded_m"] * exists
-        out[Feature.next_empty_m.value, column] = estimates.empty_m(site, truck, task) * exists
+        number, exists = _second_task(cranes[column])
+        out[Feature.next_loaded_m.value, column] = tasks[number]["loaded_m"] * exists
+
+
+@inline
+def _next_empty(site: Site, tasks: Records, cranes: Records, truck: Record, out: Any) -> None:
+    for column in range(len(cranes)):
+        number, exists = _second_task(cranes[column])
+        out[Feature.next_empty_m.value, column] = (
+            estimates.empty_m(site, truck, tasks[number]) * exists
+        )
 
 
 @inline
@@ -140,11 +167,17 @@ def observe(site: Site, tasks: Records, state: State, wanted: int, out: Any) -> 
     clock = state.clock[0]
     truck = state.trucks[clock["truck"]]
     if wanted & _COUNTS:
-        _counts(state, truck, out)
+        _counts(state, out)
+    if wanted & _ROTA:
+        _rota(state.cranes, truck, out)
     if wanted & _TASK:
         _head_task(tasks, state, out)
-    if wanted & _SECOND_TASK:
-        _second_task(site, tasks, state.cranes, truck, out)
+    if wanted & _ROUTE:
+        _route(tasks, state.cranes, out)
+    if wanted & _NEXT_LOADED:
+        _next_loaded(tasks, state.cranes, out)
+    if wanted & _NEXT_EMPTY:
+        _next_empty(site, tasks, state.cranes, truck, out)
     if wanted & _CRANE_DISTANCE:
         _crane_distance(site, tasks, state.cranes, truck, out)
     if wanted & _EMPTY:

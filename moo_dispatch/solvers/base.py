@@ -35,6 +35,7 @@ class Bookmark(NamedTuple):
     state: State
     episodes: int
     drawn: int
+    turn: int = 0
 
 
 @dataclass
@@ -48,8 +49,19 @@ class Problem:
     validation_episodes: int = 64
     bases: Mapping[str, Checkpoint] = field(default_factory=dict)
     bookmark: Bookmark | None = None
+    mix: tuple[Scenario, ...] = ()  # to train on, in place of `scenario` alone
+    device: str = "cpu"  # for networks
     episodes: int = field(default=0, init=False)
     drawn: int = field(default=0, init=False)
+    turn: int = field(default=0, init=False)
+
+    @property
+    def scenarios(self) -> tuple[Scenario, ...]:
+        return self.mix or (self.scenario,)
+
+    @property
+    def next_scenario(self) -> Scenario:
+        return self.scenarios[self.turn % len(self.scenarios)]
 
     def resume(self) -> State | None:
         """The state of an interrupted run's last checkpoint, if there was such a run.
@@ -59,18 +71,19 @@ class Problem:
         """
         if self.bookmark is None:
             return None
-        state, self.episodes, self.drawn = self.bookmark
+        state, self.episodes, self.drawn, self.turn = self.bookmark
         return state
 
     def training(self, count: int) -> Instances:
-        """Instances that this run has not met before."""
-        self.drawn += count
+        """Instances that this run has not met before. The scenarios of a mix take turns."""
+        scenario = self.next_scenario
+        self.drawn, self.turn = self.drawn + count, self.turn + 1
         indices = range(self.drawn - count, self.drawn)
-        return draw_instances(self.scenario, Stream.TRAINING, indices, self.seed)
+        return draw_instances(scenario, Stream.TRAINING, indices, self.seed)
 
-    def validation(self, count: int | None = None) -> Instances:
+    def validation(self, count: int | None = None, scenario: Scenario | None = None) -> Instances:
         indices = range(count or self.validation_episodes)
-        return draw_instances(self.scenario, Stream.VALIDATION, indices)
+        return draw_instances(scenario or self.scenario, Stream.VALIDATION, indices)
 
     def play(self, members: Sequence[Any], instances: Instances) -> Points:
         """The mean objectives of each member, or of each bare policy or function."""

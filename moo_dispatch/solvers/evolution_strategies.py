@@ -36,6 +36,7 @@ class PamooEs:
     gate_scale: PositiveFloat = 0.5  # of steps and perturbations, beside the linear weights'
     coupling: Share = 0.15  # how much a knot also learns from distant preferences
     ends: Annotated[float, Field(ge=0, lt=0.5)] = 0.2  # share of groups at each of 0 and 1
+    preference: Share | None = None  # train for this weight of idle time alone
     builds_on = ()
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
@@ -44,9 +45,15 @@ class PamooEs:
         scalariser.record(shown.preferences, shown.objectives)
         scale = np.full(scorer.knots.shape[1:], self.gate_scale)
         scale[0] = 1
+        served = (
+            even_preferences(problem.front_size) if self.preference is None else [self.preference]
+        )
 
         def checkpoint(done: int) -> Checkpoint:
-            members = [Member(scorer, w) for w in even_preferences(problem.front_size)]
+            members = [Member(scorer, weight) for weight in served]
+            if self.preference is not None:  # so that it acts the same at any preference
+                knot = blend(knot_shares(np.array(served), self.knots), scorer.knots)
+                members = [Member(replace(scorer, knots=knot), self.preference)]
             state = {
                 "done": done,
                 "scorer": scorer,
@@ -65,6 +72,7 @@ class PamooEs:
         yield checkpoint(done)
         for step in range(done, steps):
             preferences = stratified_preferences(self.groups, rng, self.ends)
+            preferences = preferences.clip(served[0], served[-1])
             shares = knot_shares(preferences, self.knots)
             noise = scale * rng.standard_normal((self.groups, self.pairs, *scale.shape))
             noise = np.concatenate([noise, -noise], axis=1)

@@ -1,6 +1,7 @@
 """The outer-loop baseline: a network without a preference input for each preference."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from moo_dispatch.policies.base import Member, even_preferences
 from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Checkpoint, Problem, State
 from moo_dispatch.solvers.network_settings import NetworkSettings
+
+if TYPE_CHECKING:
+    from moo_dispatch.learning.networks import Network
 
 
 @settings
@@ -17,15 +21,18 @@ class OuterLoop(NetworkSettings):
     from_neighbour: bool = True  # else each policy starts afresh, from its own rule of the sweep
     builds_on = ()
 
+    def network(self, problem: Problem) -> "Network":
+        from moo_dispatch.learning.attention import Attention
+
+        return Attention(problem.features, self.architecture)
+
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
         from moo_dispatch.learning.repeatable import repeatable
         from moo_dispatch.solvers.network_training import Trainer
 
         def start(preference: float) -> Trainer:
             with repeatable(rng):
-                trainer = Trainer(problem, self, conditioned=False)
-                trainer.warm_start(preference)
-            return trainer
+                return Trainer(problem, self, preference)
 
         def checkpoint(done: int) -> Checkpoint:
             state: State = trainer.state() | {"done": done, "rng": rng.bit_generator.state}

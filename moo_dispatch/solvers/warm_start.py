@@ -31,19 +31,23 @@ class Demonstration(NamedTuple):
 
 
 def demonstrate(problem: Problem, episodes: int) -> Demonstration:
-    """Watch the sweep play `episodes` episodes, spread evenly over the preferences."""
-    instances, preferences = problem.training(episodes), np.linspace(0, 1, episodes)
-    times = instances.site.quay_cycle_s, instances.site.empty_s_per_m
-    weights = sweep_coefficients(problem.features, preferences, *times)[:, None]
-    batch, kept = problem.start(instances, problem.features), []
-    stride = -(-batch.decisions_left // KEPT_DECISIONS)
-    for step in range(batch.decisions_left):
-        observation = batch.observe(preferences)
-        if step % stride == 0:
-            kept.append((observation.values, observation.allowed, preferences))
-        batch.step((observation.values * weights).sum(axis=-1))
-    seen = Observation(problem.features, *map(np.concatenate, zip(*kept, strict=True)))
+    """Watch the sweep play `episodes` episodes, spread evenly over preferences and scenarios."""
+    preferences, objectives = np.linspace(0, 1, episodes), np.empty((episodes, 2))
+    turns, kept = min(len(problem.scenarios), episodes), []
+    for turn in range(turns):
+        own = preferences[turn::turns]
+        instances = problem.training(len(own))
+        times = instances.site.quay_cycle_s, instances.site.empty_s_per_m
+        weights = sweep_coefficients(problem.features, own, *times)[:, None]
+        batch = problem.start(instances, problem.features)
+        stride = -(-batch.decisions_left // KEPT_DECISIONS)
+        for step in range(batch.decisions_left):
+            observation = batch.observe(own)
+            if step % stride == 0:
+                kept.append(observation)
+            batch.step((observation.values * weights).sum(axis=-1))
+        objectives[turn::turns] = batch.outcomes.objectives
+    seen = Observation.joined(kept)
     values = seen.values[seen.allowed]
     spread = np.where(values.std(axis=0) > 1e-6, values.std(axis=0), 1.0)
-    objectives = batch.outcomes.objectives
     return Demonstration(seen, values.mean(axis=0), spread, preferences, objectives, *times)

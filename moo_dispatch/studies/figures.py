@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from moo_dispatch.reporting.frames import curves_frame
 from moo_dispatch.reporting.front_plots import plot_anytime, plot_fronts
+from moo_dispatch.reporting.idle_plots import plot_against
 from moo_dispatch.reporting.style import save_journal_figure, solver_looks
 from moo_dispatch.studies.files import Output
+from moo_dispatch.studies.measuring import idle_of
 from moo_dispatch.studies.plan import Plan
+
+_SIZES = ("cranes", "trucks", "tasks")
 
 
 def _fronts_at(plan: Plan, output: Output, share: float) -> pd.DataFrame:
@@ -82,4 +87,24 @@ def anytime(plan: Plan, output: Output, paths: Sequence[Path]) -> str:
     return f"Means over training seeds, on the first {instances} test instances."
 
 
-FIGURES = {"fronts": fronts, "anytime": anytime}
+def idle_against(plan: Plan, output: Output, paths: Sequence[Path]) -> str:
+    """Like Figure 4.3, against whichever of cranes, trucks and tasks the cases vary."""
+    points = pd.DataFrame(
+        {"label": row.name, "idle_total_s": np.mean(measured["idle_s"])}
+        | measured
+        | {size: getattr(case.build(), size) for size in _SIZES}
+        for row in output.rows
+        for case in plan.cases(output)
+        for measured in idle_of(plan, row, case).rows(plan.store)
+    )
+    size = max(_SIZES, key=lambda size: points[size].nunique())
+
+    def draw(axes: Sequence[Axes]) -> None:
+        for measure, ax in zip(("idle_total_s", "crane_makespan_min"), axes, strict=True):
+            plot_against(points, size, measure, ax)
+
+    save_journal_figure(paths, draw, (1, 2))
+    return (
+        f"Means over {len(points['idle_s'][0])} test instances. A crane's makespan runs from the "
+        "start to the end of its last move."
+    )

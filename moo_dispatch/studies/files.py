@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validat
 
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.experiments.profiles import ProfileName
+from moo_dispatch.terminal.cases import Case
 
 FOLDER = Path(__file__).parent / "built_in"
 MAX_BYTES = 2**20
@@ -23,11 +24,13 @@ class Scope(_Strict):
     """What a study says for all its runs, and a run may say for itself."""
 
     scenario: str = "pareto"
+    mix: list[str] = Field(default=[], max_length=100)  # to train on, in place of `scenario`
     trucks: list[int] = Field(default=[], max_length=100)  # none means the scenario's own fleet
     seeds: int = Field(default=1, ge=1, le=1000)
     features: Literal["extended", "thesis"] = "extended"
     budget: NonNegativeInt | None = None  # in place of the profile's
     futures: int = Field(default=12, ge=2, le=512)  # for look-ahead on the run's policies
+    swaps: int = Field(default=10_000, ge=1, le=10**9)  # of an offline search, from each start
 
 
 class RunSpec(Scope):
@@ -49,16 +52,37 @@ class Row(_Strict):
     # Headings, with the thesis's value for every fleet or for each.
     thesis: dict[str, str | float | dict[int, float]] = {}
 
+    @property
+    def name(self) -> str:
+        return self.label or self.run
+
 
 class Output(_Strict):
     file: str = Field(pattern=r"^\w[\w-]{0,99}$")
-    kind: Literal["indicators", "points", "lookahead", "transfer", "fronts", "anytime"]
+    kind: Literal[
+        "indicators",
+        "points",
+        "stages",
+        "lookahead",
+        "transfer",
+        "fronts",
+        "anytime",
+        "idle",
+        "idle-by-case",
+        "idle-against",
+        "learning",
+        "offline",
+        "imitation",
+    ]
     title: str
     rows: list[Row] = Field(min_length=1, max_length=100)
     note: str = ""
     columns: list[Reading | Literal[1]] = Field(default=[1], min_length=1)  # of "fronts"
     non_dominated: bool = False  # of "points"
     costs: list[Literal["episodes", "seconds"]] = Field(default=["episodes"], min_length=1)
+    cases: list[Case] = Field(default=[], max_length=100)  # by default, the first row's scenarios
+    split: Literal["training", "test"] = "test"  # of "imitation"
+    thesis: dict[str, list[str | float]] = {}  # columns, for a table with a line per case
 
 
 class Study(Scope):

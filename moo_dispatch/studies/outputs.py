@@ -3,11 +3,29 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from moo_dispatch.files import write_text
 from moo_dispatch.reporting.tables import markdown_text, to_csv, to_latex, to_markdown
-from moo_dispatch.studies.figures import FIGURES
+from moo_dispatch.studies import figures, idle_tables, learning, tables
 from moo_dispatch.studies.files import Output
 from moo_dispatch.studies.plan import Plan
-from moo_dispatch.studies.tables import TABLES
+
+FIGURES = {
+    "fronts": figures.fronts,
+    "anytime": figures.anytime,
+    "idle-against": figures.idle_against,
+    "learning": learning.learning,
+}
+TABLES = {
+    "indicators": tables.indicators,
+    "points": tables.points,
+    "lookahead": tables.lookahead,
+    "transfer": tables.transfer,
+    "stages": learning.stages,
+    "idle": idle_tables.idle,
+    "idle-by-case": idle_tables.idle_by_case,
+    "offline": idle_tables.offline,
+    "imitation": idle_tables.imitation,
+}
 
 
 def _write_output(plan: Plan, output: Output, folder: Path) -> str:
@@ -27,7 +45,7 @@ def _write_output(plan: Plan, output: Output, folder: Path) -> str:
             "tex": to_latex(table, f"{output.title}. {caption}"),
         }
         for suffix, text in texts.items():
-            (folder / f"{name}.{suffix}").write_text(text, encoding="utf-8", newline="\n")
+            write_text(folder / f"{name}.{suffix}", text)
         suffixes = list(texts)
     links = ", ".join(f"[{suffix}]({name}.{suffix})" for suffix in suffixes)
     return f"### {title}\n\n{body}\nFiles: {links}\n"

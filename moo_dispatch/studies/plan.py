@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
-from moo_dispatch.analysis.follow_ups import FollowUp
-from moo_dispatch.analysis.lookahead import lookahead_follow_ups
-from moo_dispatch.analysis.transfer import transfer
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.experiments.comparisons import MAX_TASKS
 from moo_dispatch.experiments.jobs import Job, plan_job
 from moo_dispatch.experiments.older_runs import adopt_older
-from moo_dispatch.experiments.profiles import PROFILES, ProfileName
-from moo_dispatch.experiments.store import Run, RunStore
+from moo_dispatch.experiments.profiles import PROFILES, RULE_ENTRIES, Profile, ProfileName
+from moo_dispatch.experiments.records import Run
+from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.metrics.fronts import Points
 from moo_dispatch.solvers.base import Solver
 from moo_dispatch.solvers.spread import Spread
 from moo_dispatch.studies.files import Output, Row, RunSpec, Study
+from moo_dispatch.terminal.cases import Case
 from moo_dispatch.terminal.model import get_scenario
 
 
@@ -53,11 +53,15 @@ def _adapt(job: Job, spec: RunSpec, budget: int | None) -> Job:
 
 def _jobs(study: Study, name: str, profile: ProfileName) -> Iterator[Job]:
     spec, scope = study.runs[name], study.scope(name, profile)
-    scenario, solver, chosen = get_scenario(scope.scenario), spec.solver or name, PROFILES[profile]
+    scenario, mix = get_scenario(scope.scenario), tuple(map(get_scenario, scope.mix))
+    if mix and scope.trucks:
+        raise InputError("the scenarios of a mix keep their own fleets, so it can't have trucks")
+    sizes, entries = PROFILES[profile]
+    solver, chosen = spec.solver or name, Profile(sizes, entries | RULE_ENTRIES)
     for trucks in dict.fromkeys(scope.trucks or [scenario.trucks]):
         for seed in range(scope.seeds):
             fleet = scenario.resized(trucks)
-            job = plan_job(solver, chosen, fleet, scope.features, seed)
+            job = plan_job(solver, chosen, fleet, scope.features, seed, mix)
             yield _adapt(job, spec, scope.budget)
 
 
@@ -83,7 +87,7 @@ class Front(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.row.label or self.row.run
+        return self.row.name
 
 
 @dataclass(frozen=True)
@@ -94,35 +98,54 @@ class Plan:
     jobs: dict[str, list[Job]]
 
     @classmethod
-    def of(cls, study: Study, profile: ProfileName, store: RunStore, reuse_older: bool) -> "Plan":
+    def of(
+        cls,
+        study: Study,
+        profile: ProfileName,
+        store: RunStore,
+        reuse_older: bool,
+        device: str = "cpu",
+    ) -> "Plan":
         jobs = {}
         for name in study.runs:
             try:
-                planned = list(_jobs(study, name, profile))
+                planned = [job.on(device) for job in _jobs(study, name, profile)]
             except (InputError, ValidationError) as error:
                 raise InputError(f"the run {name!r}: {one_line(error)}") from error
             jobs[name] = [adopt_older(job, store) for job in planned] if reuse_older else planned
+        plan = cls(study, profile, store, jobs)
         for output in study.outputs:
-            for row in output.rows:
-                _chosen(row, jobs[row.run][0])
-            if len({jobs[row.run][0].scenario.name for row in output.rows}) > 1:
-                raise InputError(f"the rows of {output.file} must share one scenario")
-        return cls(study, profile, store, jobs)
+            plan._check(output)
+        return plan
+
+    def _check(self, output: Output) -> None:
+        for row in output.rows:
+            _chosen(row, self.jobs[row.run][0])
+        if len({self.jobs[row.run][0].scenario.name for row in output.rows}) > 1:
+            raise InputError(f"the rows of {output.file} must share one scenario")
+        cases = self.cases(output)
+        if max(case.build().tasks for case in cases) > MAX_TASKS:
+            raise InputError(f"the cases of {output.file} are limited to {MAX_TASKS:,} tasks")
+        if output.split == "training" and (
+            output.cases or self.first_job(output.rows[0]).name != "imitation"
+        ):
+            raise InputError(
+                f"{output.file} can replay the training of imitation alone, on its own cases"
+            )
+        if any(len(column) != len(cases) for column in output.thesis.values()):
+            raise InputError(f"a thesis column of {output.file} needs a value for each case")
 
     @property
     def all_jobs(self) -> list[Job]:
         return [job for jobs in self.jobs.values() for job in jobs]
 
-    def follow_ups(self, output: Output) -> list[FollowUp]:
-        """Look-ahead is dear, so it plays each row's first job on a sixteenth of the instances."""
-        if output.kind == "transfer":
-            job = self.jobs[output.rows[0].run][0]
-            return [FollowUp(transfer, job, (max(2, job.sizes.test_episodes // 4),))]
-        follow_ups = []
-        for row in output.rows if output.kind == "lookahead" else []:
-            job, futures = self.jobs[row.run][0], self.study.scope(row.run, self.profile).futures
-            follow_ups += lookahead_follow_ups(job, max(2, job.sizes.test_episodes // 16), futures)
-        return follow_ups
+    def first_job(self, row: Row) -> Job:
+        return self.jobs[row.run][0]
+
+    def cases(self, output: Output) -> list[Case]:
+        job = self.first_job(output.rows[0])
+        own = [Case(each.name) for each in job.mix]
+        return output.cases or own or [Case(job.scenario.name, job.scenario.trucks)]
 
     def fronts(self, row: Row) -> Iterator[Front]:
         for job in self.jobs[row.run]:

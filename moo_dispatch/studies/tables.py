@@ -1,4 +1,4 @@
-"""A study's tables. Each function gives the cells as text, and what its caption must add."""
+"""A study's tables of fronts. Each gives the cells as text, and what its caption must add."""
 
 import numpy as np
 import pandas as pd
@@ -10,20 +10,22 @@ from moo_dispatch.metrics.fronts import Box, nondominated, on_front
 from moo_dispatch.metrics.indicators import hypervolume, sparsity
 from moo_dispatch.reporting.tables import MARK_NOTE, marked_gaps, with_interval
 from moo_dispatch.studies.files import Output, Row
+from moo_dispatch.studies.measuring import of_lookahead, of_transfer
 from moo_dispatch.studies.plan import Front, Plan
 
 Captioned = tuple[pd.DataFrame, str]
 
 
-def _thesis_cells(row: Row, trucks: int) -> dict[str, str]:
+def thesis_cell(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:g}"
+
+
+def thesis_cells(row: Row, trucks: int) -> dict[str, str]:
     values = {
         heading: value.get(trucks, "-") if isinstance(value, dict) else value
         for heading, value in row.thesis.items()
     }
-    return {
-        f"Thesis's {heading}": value if isinstance(value, str) else f"{value:g}"
-        for heading, value in values.items()
-    }
+    return {f"Thesis's {heading}": thesis_cell(value) for heading, value in values.items()}
 
 
 def _volumes(fronts: list[Front]) -> list[float]:
@@ -54,7 +56,7 @@ def indicators(plan: Plan, output: Output) -> Captioned:
                     "Episodes": f"{np.mean([front.episodes for front in fronts]):,.0f}",
                     "Seconds": f"{np.mean([front.seconds for front in fronts]):.0f}",
                 }
-                | _thesis_cells(first.row, trucks)
+                | thesis_cells(first.row, trucks)
             )
     caption = (
         f"On {first.run.objectives.shape[1]} test instances. HV and its gap are in the fixed box; "
@@ -97,7 +99,10 @@ def points(plan: Plan, output: Output) -> Captioned:
 
 
 def lookahead(plan: Plan, output: Output) -> Captioned:
-    measured, first = gather(plan.follow_ups(output), plan.store), next(plan.fronts(output.rows[0]))
+    measured, first = (
+        gather(of_lookahead(plan, output), plan.store),
+        next(plan.fronts(output.rows[0])),
+    )
     futures = plan.study.scope(first.row.run, plan.profile).futures
     caption = (
         f"Fronts of five policies at {first.run.trucks} trucks, seed {first.run.seed}, with up to "
@@ -108,13 +113,10 @@ def lookahead(plan: Plan, output: Output) -> Captioned:
 
 
 def transfer(plan: Plan, output: Output) -> Captioned:
-    (follow_up,), first = plan.follow_ups(output), next(plan.fronts(output.rows[0]))
+    (follow_up,), first = of_transfer(plan, output), next(plan.fronts(output.rows[0]))
     caption = (
         f"Gains on {follow_up.arguments[0]} paired test instances, with 95% intervals, after "
         f"{first.episodes:,} episodes of training. Each idle weight was chosen on validation "
         "instances. Better on both means that neither interval reaches zero."
     )
     return transfer_table(gather([follow_up], plan.store)), caption
-
-
-TABLES = {"transfer": transfer, "indicators": indicators, "points": points, "lookahead": lookahead}

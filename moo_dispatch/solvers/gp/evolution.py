@@ -24,18 +24,18 @@ def _genomes(population: Population) -> list[Genome]:
     return [individual.X[0] for individual in population]
 
 
-def _score(problem: Problem, population: Population, instances: int) -> None:
+def _score(settings: "Gp", problem: Problem, population: Population, instances: int) -> None:
     """Score everyone on the same new instances, parents too: else a lucky one lives for ever."""
     expressions = [genome.expression for genome in _genomes(population)]
     programs = {expression.tokens: expression.program(0.0) for expression in expressions}
-    results = problem.play_programs(list(programs.values()), problem.training(instances))
+    results = settings.measure(problem, list(programs.values()), instances)
     by_tokens = dict(zip(programs, results, strict=True))
     population.set("F", np.array([by_tokens[expression.tokens] for expression in expressions]))
 
 
 def _finalists(population: Population, most: int) -> list[Member]:
     genomes = _genomes(population)
-    order = np.argsort(moocore.pareto_rank(population.get("F")), kind="stable")
+    order = np.argsort(moocore.pareto_rank(population.get("F")[:, [0, -1]]), kind="stable")
     distinct = {genomes[i].expression.tokens: genomes[i].expression for i in order}
     return [Member(expression) for expression in distinct.values()][:most]
 
@@ -75,8 +75,10 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
         grammar, (settings.crossover_chance, settings.mutation_chance), settings.attempts
     )
     algorithm = settings.algorithm(pymoo_operators(first, breeding))
-    algorithm.setup(PymooProblem(n_var=1, n_obj=2), termination=NoTermination(), seed=seed)
-    for_training = budget - problem.selection_episodes(settings.finalists)
+    algorithm.setup(
+        PymooProblem(n_var=1, n_obj=settings.objectives), termination=NoTermination(), seed=seed
+    )
+    for_training = budget - settings.selection_episodes(problem)
 
     def checkpoint(done: int) -> Checkpoint:
         state = _population_state(algorithm) | {"done": done, "rng": rng.bit_generator.state}
@@ -89,16 +91,20 @@ def evolve(settings: "Gp", problem: Problem, budget: int, seed: int) -> Iterator
         done, rng.bit_generator.state = saved["done"], saved["rng"]
         yield checkpoint(done)
     else:
-        yield Checkpoint([Member(genome.expression) for genome in first[: problem.front_size]])
+        start = first[: problem.front_size][:: 1 if settings.objectives > 1 else -1]
+        yield Checkpoint([Member(genome.expression) for genome in start])
     for generation in islice(count(1), done, settings.generations):
         # Late improvements are small, and take more instances to tell from luck.
         ramp = (settings.last_instances - settings.first_instances) * problem.episodes / budget
         instances = settings.first_instances + round(ramp)
-        if problem.episodes + 2 * settings.population * instances > for_training:
+        if (
+            problem.episodes + 2 * settings.population * instances * len(problem.scenarios)
+            > for_training
+        ):
             return
         with seeded_deap(rng):
             children = algorithm.ask()
         parents = algorithm.pop if algorithm.is_initialized else Population()
-        _score(problem, Population.merge(parents, children), instances)
+        _score(settings, problem, Population.merge(parents, children), instances)
         algorithm.tell(infills=children)
         yield checkpoint(generation)

@@ -1,0 +1,57 @@
+"""Workers on a Dask cluster."""
+
+import logging
+import time
+from collections.abc import Callable, Collection, Hashable
+from concurrent.futures import CancelledError, Future
+from typing import Any
+
+from moo_dispatch.errors import InputError, one_line
+
+CONNECT_WITHIN_S = 10
+ROLL_CALL_EVERY_S = 1.0
+
+
+class DaskCrew:
+    """One task at a time in each process, whatever its threads: seeds are a process's own."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise InputError("--scheduler needs Dask: pip install 'moo-dispatch[dask]'") from error
+        self.deaths = (distributed.KilledWorker, CancelledError)
+        self._address, self._called_at, self._present = address, -ROLL_CALL_EVERY_S, list[str]()
+        try:
+            self._client: Any = distributed.Client(
+                address, timeout=CONNECT_WITHIN_S, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"no Dask scheduler answers at {address}: {one_line(error)}"
+            ) from error
+        if not self.workers():
+            logging.getLogger("moo_dispatch").warning("Waiting for Dask workers to join")
+
+    def workers(self) -> Collection[Hashable]:
+        """They may come and go, as a batch system starts and stops them."""
+        if time.monotonic() - self._called_at >= ROLL_CALL_EVERY_S:
+            self._present = list(self._ask(self._client.nthreads))
+            self._called_at = time.monotonic()
+        return self._present
+
+    def submit(self, worker: Hashable, call: Callable[[], Any]) -> "Future[Any]":
+        executor = self._client.get_executor(workers=[worker], pure=False)
+        return self._ask(executor.submit, call)  # type: ignore[no-any-return]
+
+    def _ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return question(*arguments)
+        except Exception as error:  # Dask has no one class for a lost connection
+            raise InputError(
+                f"the Dask scheduler at {self._address} failed: {one_line(error)}; "
+                "the same command goes on from the checkpoints"
+            ) from error
+
+    def close(self) -> None:
+        self._client.close(timeout=1)

@@ -1,0 +1,48 @@
+"""Networks that read frozen experts (the thesis's sections 6.3 and 6.4)."""
+
+import torch
+from torch import Tensor, nn
+
+from moo_dispatch.learning.attention import Attention
+from moo_dispatch.learning.recurrent import AlongTheQuay
+
+
+class Fusion(Attention):
+    """PAMOO's network, on the experts' embeddings in place of the features."""
+
+    kind = "fusion"
+
+    @property
+    def described_by(self) -> int:
+        return sum(expert.architecture.hidden for expert in self.experts)
+
+    def describe(self, inputs: Tensor, allowed: Tensor) -> Tensor:
+        values = inputs * self.spread + self.centre
+        views = [e.embeddings((values - e.centre) / e.spread, allowed) for e in self.experts]
+        return torch.cat(views, dim=-1)
+
+
+class CrossScenario(Fusion):
+    """An LSTM of its own, beside as much of the expert's embedding as a gate lets through."""
+
+    kind = "cross-scenario"
+
+    @property
+    def described_by(self) -> int:
+        return super().described_by + self.architecture.hidden
+
+    def build(self) -> None:
+        super().build()
+        features, hidden = len(self.features), self.architecture.hidden
+        self.lstm = AlongTheQuay(features, self.architecture)
+        self.after_lstm = nn.Sequential(nn.Linear(2 * self.architecture.width, hidden), nn.Tanh())
+        self.gate = nn.Sequential(
+            nn.Linear(features, hidden),
+            nn.ReLU(inplace=True),
+            nn.Linear(hidden, super().described_by),
+            nn.Sigmoid(),
+        )
+
+    def describe(self, inputs: Tensor, allowed: Tensor) -> Tensor:
+        advice = self.gate(inputs) * super().describe(inputs, allowed)
+        return torch.cat([advice, self.after_lstm(self.lstm(inputs, allowed)[0])], dim=-1)

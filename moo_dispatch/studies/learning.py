@@ -1,0 +1,90 @@
+"""Learners at equal episodes, whatever the runs that they build on have cost."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.experiments.records import Stage
+from moo_dispatch.reporting.idle_plots import plot_learning
+from moo_dispatch.reporting.style import save_journal_figure
+from moo_dispatch.reporting.tables import with_interval
+from moo_dispatch.studies.files import Output
+from moo_dispatch.studies.plan import Plan
+from moo_dispatch.studies.tables import Captioned
+
+
+def _curves(plan: Plan, output: Output) -> pd.DataFrame:
+    rows = []
+    for front in (front for row in output.rows for front in plan.fronts(row)):
+        run = front.run
+        bases = [plan.store.get(key) for key in run.job["builds_on"]]
+        inherited = sum(base.episodes for base in bases)
+        labels = {"label": front.label, "solver": run.solver, "trucks": run.trucks}
+        labels |= {"inherited": inherited, "inherited_s": sum(base.seconds for base in bases)}
+        end = Stage(
+            episodes=run.episodes, seconds=run.seconds, hypervolume=run.hypervolume, share=1
+        )
+        if len(run.points) == 1:  # `quick` keeps no curves, so only the end is known
+            end.idle_total_s = 60 * run.front[0, 0] * run.job["scenario"]["cranes"]
+        rows += [
+            labels | stage.model_dump() | {"episodes": stage.episodes - inherited}
+            for stage in run.curve or [end]
+        ]
+    return pd.DataFrame(rows)
+
+
+def _measured_on(plan: Plan, output: Output, idle: bool) -> str:
+    job = plan.first_job(output.rows[-1])
+    if not job.sizes.curve_episodes:
+        return f"{job.sizes.test_episodes} test instances of {job.scenario.name}"
+    count = job.sizes.curve_episodes // (2 if idle else 1)
+    return f"the first {count} test instances" + " of each scenario" * (idle and bool(job.mix))
+
+
+def stages(plan: Plan, output: Output) -> Captioned:
+    """Like Table 6.5. Lone policies show their idle time, and fronts their hypervolume."""
+    curves, lines = _curves(plan, output), []
+    idle = bool(curves["idle_total_s"].notna().all())
+    measure, spec = ("idle_total_s", ",.0f") if idle else ("hypervolume", ".3f")
+    for trucks, fleet in curves.groupby("trucks"):
+        for label, runs in fleet.groupby("label", sort=False):
+            ends = runs[runs["share"] == 1]
+            end = ends.mean(numeric_only=True)
+            lines.append(
+                {"Method": label, "Trucks": str(trucks), "Seeds": str(len(ends))}
+                | {
+                    f"{100 * share:g}%": with_interval(runs[measure][runs["share"] == share], spec)
+                    for share in sorted(curves["share"].unique())
+                }
+                | {
+                    "Episodes": f"{end['episodes']:,.0f}",
+                    "Seconds": f"{end['seconds'] - end['inherited_s']:.0f}",
+                    "Experts' episodes": f"{end['inherited']:,.0f}",
+                    "Experts' seconds": f"{end['inherited_s']:.0f}",
+                }
+            )
+    caption = (
+        f"{'Mean total idle time (s)' if idle else 'Fixed-box hypervolume'} after each share of "
+        f"the training, on {_measured_on(plan, output, idle)}. Any interval is 95%, over training "
+        "seeds. The experts' cost comes on top."
+    )
+    return pd.DataFrame(lines).drop(columns=["Trucks"] * idle), caption
+
+
+def learning(plan: Plan, output: Output, paths: Sequence[Path]) -> str:
+    """Like Figure 6.6."""
+    curves = _curves(plan, output)
+    if curves["idle_total_s"].isna().any():
+        raise InputError(f"each run of {output.file} must train one policy, not a front")
+
+    def draw(axes: Sequence[Axes]) -> None:
+        plot_learning(curves, axes[0])
+
+    save_journal_figure(paths, draw, (1, 1))
+    return (
+        f"Means on {_measured_on(plan, output, idle=True)}. Bands reach from the best training "
+        "seed to the worst. An expert's own episodes are not counted here."
+    )
