@@ -9,10 +9,9 @@ import pandas as pd
 
 from moo_dispatch.errors import look_up
 from moo_dispatch.experiments import evaluation
-from moo_dispatch.experiments.devices import check_device, on_device
 from moo_dispatch.experiments.naming import find_policy
-from moo_dispatch.experiments.workers import available_cores
 from moo_dispatch.files import turn_to_write
+from moo_dispatch.learning.devices import check_device, on_device
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference
@@ -21,6 +20,7 @@ from moo_dispatch.policies.schedule import checked_preference
 from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS
+from moo_dispatch.workers.local import available_cores
 
 if TYPE_CHECKING:
     from moo_dispatch.reporting.comparison import Comparison
@@ -96,10 +96,10 @@ def compare(
 ) -> "Comparison":
     """What `moo-dispatch pareto` does. With `out`, it keeps the runs and writes the same files."""
     from moo_dispatch.experiments.comparisons import Request
-    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.runner import run_jobs
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.reporting.comparison import Comparison
+    from moo_dispatch.workers.crews import Hands
 
     scenario = _as_scenario(scenario)
     trucks = scenario.trucks if trucks is None else trucks

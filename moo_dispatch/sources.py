@@ -27,4 +27,4 @@ def library_versions() -> dict[str, str]:
 def fingerprint() -> dict[str, str]:
     """What decides a run's numbers, beside its job. A build's tag, such as +cpu, is left out."""
     releases = {name: version.partition("+")[0] for name, version in library_versions().items()}
-    return releases | {"source": source_digest(*_DECISIVE)}
+    return releases | {"source": source_digest(*_DECISIVE), "analysis": source_digest("analysis")}

@@ -5,10 +5,10 @@ import pytest
 
 from moo_dispatch.analysis.leads import cost_to_reach
 from moo_dispatch.analysis.report import SOLVERS, write_report
-from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.jobs import plan_job
 from moo_dispatch.experiments.profiles import PROFILES, Sizes
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.workers.crews import Hands
 from tests.running import run_here
 from tests.terminals import SMALL
 

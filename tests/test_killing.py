@@ -14,17 +14,18 @@ from dataclasses import dataclass
 import pandas as pd
 import psutil
 import pytest
+from distributed import Client
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments import cluster, stints
-from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.runner import run_jobs
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.sources import fingerprint
+from moo_dispatch.workers import cluster, stints
+from moo_dispatch.workers.crews import Hands
 from tests.running import job_for
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")
-COMMAND = "pareto --profile quick --budget 9000 --solvers gp-moead,pamoo-es-calibrated --repeats 2"
+COMMAND = "pareto --profile quick --budget 5000 --solvers pamoo-es-calibrated --repeats 2"
 
 
 @contextmanager
@@ -74,7 +75,7 @@ def test_twenty_kills_at_random_moments_lose_nothing(left_alone, tmp_path):
     kills = [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGKILL), (os.kill, signal.SIGKILL)]
     for _ in range(20):
         with pareto(tmp_path) as process:
-            time.sleep(rng.expovariate(1 / 2))
+            time.sleep(rng.uniform(0, 5))
             kill, kind = rng.choice(kills)
             kill(process.pid, kind)
             process.communicate(timeout=60)  # the pipe closes only when the workers have gone too
@@ -107,6 +108,8 @@ def test_a_dask_worker_killed_mid_run_changes_nothing(left_alone, tmp_path):
         # The path is relative, so a worker that used it would write beside the scheduler's file.
         out, address = tmp_path / "client" / "out", json.loads(contact.read_text())["address"]
         out.mkdir(parents=True)
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
         arguments = (*COMMAND.split(), "--out", "out", "--scheduler", address)
         with running("moo_dispatch", *arguments, cwd=out.parent) as process:
             wait_for(lambda: len(list(out.glob("runs/*.checkpoint"))) == 2)

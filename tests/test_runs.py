@@ -8,7 +8,6 @@ import pytest
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments import jobs
-from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.older_runs import adopt_older
 from moo_dispatch.experiments.profiles import Sizes
 from moo_dispatch.experiments.runner import run_jobs
@@ -19,6 +18,7 @@ from moo_dispatch.solvers.base import Checkpoint
 from moo_dispatch.solvers.evolution_strategies import PamooEs
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.seeds import Stream
+from moo_dispatch.workers.crews import Hands
 from tests.running import job_for, run_here
 from tests.terminals import SMALL
 

@@ -11,11 +11,11 @@ from typing import Any
 import pandas as pd
 
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.experiments.crews import Hands, work_through
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import Parcel, RunStore
 from moo_dispatch.files import write_whole
 from moo_dispatch.sources import source_digest
+from moo_dispatch.workers.crews import Hands, work_through
 
 Rows = list[dict[str, Any]]
 FORMAT_VERSION = 1

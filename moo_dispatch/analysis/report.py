@@ -7,12 +7,12 @@ from moo_dispatch.analysis.calibration import calibration, calibration_table
 from moo_dispatch.analysis.follow_ups import FollowUp, carry_out, gather
 from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
 from moo_dispatch.analysis.lookahead import lookahead_follow_ups, lookahead_table
-from moo_dispatch.experiments.crews import Hands
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import write_text
 from moo_dispatch.reporting.comparison import Comparison
 from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
+from moo_dispatch.workers.crews import Hands
 
 SOLVERS = ("rule-sweep", *GPS, "pamoo", "pamoo-es")
 

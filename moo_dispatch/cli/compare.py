@@ -21,10 +21,10 @@ from moo_dispatch.cli.options import (
 from moo_dispatch.cli.terminals import Where
 
 if TYPE_CHECKING:
-    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.jobs import Job
     from moo_dispatch.experiments.records import Run
     from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.workers.crews import Hands
 
 
 def run_showing_progress(jobs: Sequence["Job"], store: "RunStore", hands: "Hands") -> list["Run"]:
@@ -104,11 +104,11 @@ def pareto(
         Folder for tables, figures and runs; results/local/pareto-TRUCKS-PROFILE by default.
     """
     from moo_dispatch.experiments.comparisons import Request
-    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.files import make_writable_folder, turn_to_write
+    from moo_dispatch.workers.crews import Hands
 
     hands = Hands(workers, scheduler, device)
     scenario, seeds = where.find(), range(seed, seed + repeats)
@@ -166,9 +166,9 @@ def head_to_head(
     """
     from moo_dispatch.analysis.report import SOLVERS, write_report
     from moo_dispatch.experiments.comparisons import plan_comparison
-    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.workers.crews import Hands
 
     jobs = plan_comparison(SOLVERS, profile, comma_list("--trucks", trucks, int), range(repeats))
     store, hands = RunStore(out / "runs"), Hands(workers, scheduler, device)

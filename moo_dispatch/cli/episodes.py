@@ -130,10 +130,10 @@ def evaluate(
         each of three of the policy's episodes on every instance. 10,000 take a few seconds each.
     """
     from moo_dispatch.experiments import evaluation
-    from moo_dispatch.experiments.devices import check_device, on_device
-    from moo_dispatch.experiments.workers import available_cores
+    from moo_dispatch.learning.devices import check_device, on_device
     from moo_dispatch.metrics.intervals import half_width
     from moo_dispatch.terminal.model import MODEL_VERSION
+    from moo_dispatch.workers.local import available_cores
 
     check_device(device)
     player, scenario, preference = setup.resolve(policy)

@@ -18,8 +18,8 @@ def fit_model(*, generations: Count = 40, episodes: Count = 24, workers: Workers
     episodes
         Per scenario, for each trial.
     """
-    from moo_dispatch.experiments.workers import available_cores, worker_pool
     from moo_dispatch.fidelity import fitting
+    from moo_dispatch.workers.local import available_cores, worker_pool
 
     with progress_bars() as progress, worker_pool(workers or available_cores()) as pool:
         bar = progress.add_task("fitting", total=generations)

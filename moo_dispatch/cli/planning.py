@@ -59,11 +59,11 @@ def plan(
     out
         Folder for schedule.csv, sweep.csv, vessels.csv and the curves.
     """
-    from moo_dispatch.experiments.workers import available_cores
     from moo_dispatch.files import make_writable_folder
     from moo_dispatch.planning import advice
     from moo_dispatch.planning.fleets import plan_fleet
     from moo_dispatch.reading.scenarios import find_scenario
+    from moo_dispatch.workers.local import available_cores
 
     if work_list.resolve() in [(out / name).resolve() for name in advice.TABLES]:
         raise InputError(f"the plan would overwrite {work_list}; give another --out")

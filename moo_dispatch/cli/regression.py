@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 def _train(budgets: Mapping[str, int | None], seeds: int, workers: int | None) -> list["Run"]:
-    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.regression import training_jobs
     from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.workers.crews import Hands
 
     with TemporaryDirectory() as scratch:
         return run_showing_progress(

@@ -7,13 +7,15 @@ from moo_dispatch.cli.options import note
 from moo_dispatch.errors import InputError
 
 
-def report(folder: Path, /, *, out: Path | None = None) -> None:
+def report(folder: Path, /, *, scenario: str | None = None, out: Path | None = None) -> None:
     """Write one HTML file with a comparison's tables, fronts, curves and replays. It works offline.
 
     Parameters
     ----------
     folder
         The --out folder of pareto or study.
+    scenario
+        Whose runs to show, where studies have used several. By default pareto, or the commonest.
     out
         The file to write; FOLDER/report.html by default.
     """
@@ -24,5 +26,5 @@ def report(folder: Path, /, *, out: Path | None = None) -> None:
     from moo_dispatch.reporting.html_report import write_html_report
 
     out = out or folder / "report.html"
-    write_html_report(folder, out)
+    write_html_report(folder, out, scenario)
     note(f"Wrote {out}")

@@ -27,9 +27,9 @@ def score(
     columns
         The objectives' columns, with commas between, if the files have others too.
     """
-    from moo_dispatch.metrics.front_files import read_fronts
     from moo_dispatch.metrics.fronts import Box, nondominated
     from moo_dispatch.metrics.indicators import hypervolume, sparsity
+    from moo_dispatch.reading.front_files import read_fronts
 
     if not files:
         raise InputError("score needs at least one CSV file")

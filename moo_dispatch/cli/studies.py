@@ -33,12 +33,12 @@ def study(
         Folder for tables, figures and runs; results/local/studies-PROFILE by default.
     """
     from moo_dispatch.analysis.follow_ups import carry_out
-    from moo_dispatch.experiments.crews import Hands
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.files import turn_to_write
     from moo_dispatch.studies.files import built_in_studies, find_studies
     from moo_dispatch.studies.measuring import follow_ups
     from moo_dispatch.studies.plan import Plan
+    from moo_dispatch.workers.crews import Hands
 
     if not names:
         for name, each in built_in_studies().items():

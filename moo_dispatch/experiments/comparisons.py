@@ -145,7 +145,13 @@ def _labelled(runs: Sequence[Run]) -> list[Run]:
         notes += [f"{size} preferences"] * (size != Sizes().front_size)
         stem = run.solver + (f" ({', '.join(notes)})" if notes else "")
         bases = [other.label for other in labelled if other.key in run.job["builds_on"]]
-        kind = [run.job["settings"], run.job["budget"], run.job["sizes"], bases]
+        kind = [
+            run.job["settings"],
+            run.job["budget"],
+            run.job["sizes"],
+            run.job.get("mix") or [],
+            bases,
+        ]
         known = kinds.setdefault(stem, [])
         known += [kind] * (kind not in known)
         suffix = f" ({known.index(kind) + 1})" * bool(known.index(kind))
@@ -153,11 +159,20 @@ def _labelled(runs: Sequence[Run]) -> list[Run]:
     return labelled
 
 
-def read_comparison(folder: Path) -> list[Run]:
-    """The runs of the folder's last comparison; or, as for a folder of studies, all that it has."""
+def _of_one_scenario(runs: Sequence[Run], wanted: str | None) -> list[Run]:
+    by_name: dict[str, list[Run]] = {}
+    for run in runs:
+        by_name.setdefault(run.job["scenario"]["name"], []).append(run)
+    if wanted is None:
+        return by_name.get("pareto") or max(by_name.values(), key=len, default=[])
+    return look_up("scenario", wanted, by_name)
+
+
+def read_comparison(folder: Path, scenario: str | None = None) -> list[Run]:
+    """The runs of the folder's last comparison; or, in a folder of studies, those of a scenario."""
     store, path = RunStore(folder / "runs"), folder / _CONTENTS
     if not path.exists():
-        runs = _labelled([store.get(key) for key in store.keys()])  # noqa: SIM118
+        runs = _labelled(_of_one_scenario(list(map(store.get, store.keys())), scenario))
         if not runs:
             raise InputError(f"{folder} has no runs; give the --out folder of pareto or study")
         # Where a run was trained again by newer code, one stands for both.
@@ -171,4 +186,4 @@ def read_comparison(folder: Path) -> list[Run]:
         # Its curve is on another number of instances, so it would mislead beside the others.
         changes = {"shown_as": f"{run.solver} (published)", "curve": []}
         runs.append(run.on_first(contents.test_episodes).model_copy(update=changes))
-    return runs
+    return _of_one_scenario(runs, scenario)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from moo_dispatch.experiments.crews import Hands, work_through
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import Parcel, RunStore
 from moo_dispatch.experiments.training import Progress
 from moo_dispatch.files import make_writable_folder, write_whole
+from moo_dispatch.workers.crews import Hands, work_through
 
 Report = Callable[[Job, float], None]  # is told what share of a job's training is done
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from moo_dispatch.experiments.box import fixed_box
-from moo_dispatch.experiments.devices import check_device
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.records import Point, Run, Stage
 from moo_dispatch.experiments.store import Parcel
 from moo_dispatch.experiments.training import Moment, Progress, check_budget, train
 from moo_dispatch.files import Stored
+from moo_dispatch.learning.devices import check_device
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.metrics.selection import best_subset

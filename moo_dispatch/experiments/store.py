@@ -9,7 +9,6 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.experiments.devices import on_device
 from moo_dispatch.experiments.policy_files import (
     can_save,
     decode_policy,
@@ -18,6 +17,7 @@ from moo_dispatch.experiments.policy_files import (
 )
 from moo_dispatch.experiments.records import FORMAT_VERSION, Run
 from moo_dispatch.files import Stored, make_writable_folder, write_whole
+from moo_dispatch.learning.devices import on_device
 from moo_dispatch.policies.base import Member, Policy
 
 _RECORD = "run.json"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.checkpoint_files import decode_checkpoint, encode_checkpoint
-from moo_dispatch.experiments.devices import on_device
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.files import Stored
+from moo_dispatch.learning.devices import on_device
 from moo_dispatch.policies.base import Member
 from moo_dispatch.solvers.base import Bookmark, Problem
 

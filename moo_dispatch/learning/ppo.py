@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.learning.networks import Network, pick
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.products import gate_columns, quadratic
 from moo_dispatch.learning.settings import Leaning, PpoSettings
 from moo_dispatch.simulator.episodes import Batch
 
-Array = NDArray[np.float64]
 Loss = Callable[[Tensor], Tensor]  # of some rows of a rollout
 
 

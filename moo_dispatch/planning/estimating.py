@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
 from moo_dispatch.terminal.equipment import KMH, Speed
 from moo_dispatch.terminal.instances import Instances, draw_instances
@@ -13,7 +13,6 @@ from moo_dispatch.terminal.roads import distance_m
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
-Array = NDArray[np.float64]
 ENOUGH = 20  # moves or trips; with fewer, the scenario's own value stands
 USUAL_SD_S = 10.0
 

@@ -11,9 +11,9 @@ import tomlkit
 from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.planning.estimating import estimate_equipment
 from moo_dispatch.reading.move_logs import read_move_log
+from moo_dispatch.reading.rows import naming
 from moo_dispatch.reading.scenario_files import ScenarioFile, build_scenario
 from moo_dispatch.reading.scenarios import base_scenario, is_file
-from moo_dispatch.reading.tables import naming
 from moo_dispatch.reading.work_lists import Spelling
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.terminal.scenario import Scenario

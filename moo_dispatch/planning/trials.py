@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.experiments.published import general_policy
 from moo_dispatch.policies.base import CompiledPolicy, even_preferences
@@ -19,7 +19,6 @@ from moo_dispatch.terminal.instances import Instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
-Array = NDArray[np.float64]
 CONFIDENCE = 0.9
 TODAY = "dedicated"
 # Least idle time would finish short lists first, but the longest decides the finishing time. This

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.settings import settings
 from moo_dispatch.simulator.episodes import Batch, Observation, Outcomes
@@ -19,7 +20,6 @@ from moo_dispatch.terminal.luck import draw_luck
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream, generators
 
-Array = NDArray[np.float64]
 MAX_LOOKAHEAD_TASKS = 20_000
 ROUND = 4  # futures played between two looks at the evidence
 

@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.simulator.features import feature_bits, feature_rows
 from moo_dispatch.simulator.program import Program
 from moo_dispatch.simulator.quadratic import flat_weights
-
-Array = NDArray[np.float64]
 
 # The features that pay as gates, scaling the weights of all the others. The thesis's set has three.
 GATES = ("is_load", "empty_m", "workload_s", "remaining", "rival_m")

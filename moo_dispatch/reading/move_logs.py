@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from moo_dispatch.reading.places import Moves, with_moves
-from moo_dispatch.reading.tables import Form, Table, naming, read_table
+from moo_dispatch.reading.rows import identity, naming
+from moo_dispatch.reading.tables import Form, Table, read_table
 from moo_dispatch.reading.work_lists import PLACE_FIELDS, Spelling, read_bays
-from moo_dispatch.rows import identity
+from moo_dispatch.reading.written_numbers import is_number
 from moo_dispatch.terminal.scenario import Scenario
-from moo_dispatch.written_numbers import is_number
 
 NEEDED = ("dispatched", "quay_start", "quay_end", "yard_start", "yard_end")
 TIMES = (*NEEDED, "quay_arrival", "yard_arrival")

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError
+from moo_dispatch.reading.rows import identity
 from moo_dispatch.reading.tables import Table
-from moo_dispatch.rows import identity
 from moo_dispatch.terminal.grid import CRANES_PER_BERTH, MAX_BLOCKS, build_grid
 from moo_dispatch.terminal.layout import Place, Places
 from moo_dispatch.terminal.own import Terminal, WorkList

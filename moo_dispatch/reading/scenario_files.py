@@ -10,9 +10,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from moo_dispatch.errors import InputError, look_up
-from moo_dispatch.reading.tables import naming
+from moo_dispatch.reading.rows import identity, naming, read_text
 from moo_dispatch.reading.work_lists import MAX_BAY, Spelling
-from moo_dispatch.rows import identity, read_text
 from moo_dispatch.terminal.equipment import KMH, Equipment, Move, Speed
 from moo_dispatch.terminal.grid import (
     CRANES_PER_BERTH,
@@ -215,16 +214,14 @@ def build_scenario(file: ScenarioFile, name: str) -> Scenario:
         grid=grid,
         terminal=terminal,
         equipment=file.equipment.build(),
+        storage=replace(DEFAULT.storage, unused_blocks=0),
     )
-    blocks = len(
-        replace(scenario, storage=replace(DEFAULT.storage, unused_blocks=0)).map.layout.blocks
-    )
+    blocks = len(scenario.map.layout.blocks)
     storage = replace(
-        DEFAULT.storage,
+        scenario.storage,
         blocks_per_crane=min(DEFAULT.storage.blocks_per_crane, blocks),
         mixed=blocks < 4 * DEFAULT.storage.blocks_per_crane,
         relocations_per_load=file.equipment.relocations_per_load,
-        unused_blocks=0,
     )
     return replace(scenario, storage=storage)
 

@@ -1,9 +1,7 @@
 """Tables with named columns, in CSV or xlsx files. Every cell stays text until it is asked for."""
 
-import csv
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,10 +11,10 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from moo_dispatch.errors import InputError, look_up, one_line
-from moo_dispatch.rows import Row, csv_rows, plain, read_text, workbook_rows
+from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.reading.rows import Row, csv_rows, plain, read_text, workbook_rows
+from moo_dispatch.reading.written_numbers import UnreadableNumberError, read_numbers
 from moo_dispatch.terminal.scenario import MAX_TASKS
-from moo_dispatch.written_numbers import UnreadableNumberError, read_numbers
 
 MAX_BYTES = 256 * 2**20
 HEADER_WITHIN = 50  # filled rows from the top
@@ -57,15 +55,6 @@ class Table:
             raise self.refuse(cells.index(cell), reason) from error
         values[filled] = [known[cells[index]] for index in filled]
         return values
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Whatever goes wrong inside is put down to this file."""
-    try:
-        yield
-    except (OSError, ValueError, csv.Error, RecursionError) as error:
-        raise InputError(f"{path}: {one_line(error)}") from error
 
 
 def _key(heading: str) -> str:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.reading.places import Moves, with_moves
-from moo_dispatch.reading.tables import Form, Table, naming, read_table
-from moo_dispatch.rows import identity
+from moo_dispatch.reading.rows import identity, naming
+from moo_dispatch.reading.tables import Form, Table, read_table
 from moo_dispatch.settings import settings
 from moo_dispatch.terminal.scenario import Scenario
 

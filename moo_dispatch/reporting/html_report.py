@@ -92,8 +92,8 @@ def _fronts(comparison: Comparison, store: RunStore) -> list[dict[str, Any]]:
     return fronts
 
 
-def write_html_report(folder: Path, path: Path) -> None:
-    comparison = Comparison(read_comparison(folder))
+def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> None:
+    comparison = Comparison(read_comparison(folder, scenario))
     layout = _scenario(comparison.runs[0]).map.layout
     roads: Any = (*layout.stops, *layout.links) if layout.can_be_drawn else ()
     data = {
@@ -105,7 +105,7 @@ def write_html_report(folder: Path, path: Path) -> None:
     sources = files("moo_dispatch.reporting") / "page"
     template = jinja2.Template((sources / "report.html").read_text("utf-8"), autoescape=True)
     page = template.render(
-        title=folder.resolve().name,
+        title=f"{folder.resolve().name}, {comparison.runs[0].job['scenario']['name']} scenario",
         comparison=comparison,
         instances=len(comparison.runs[0].points[0].idle_min_per_qc),
         data=data,

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
 from moo_dispatch.simulator.episodes import Outcomes
 from moo_dispatch.terminal.equipment import KMH
 from moo_dispatch.terminal.instances import Instances, Site
 from moo_dispatch.terminal.roads import distance_m
 
-Array = NDArray[np.float64]
 Records = NDArray[np.void]
 MAX_BOUND_TASKS = 5_000  # the assignment problem is a square table of tasks
 

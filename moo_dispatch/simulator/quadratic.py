@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.simulator.features import FEATURES
 from moo_dispatch.simulator.jit import inline
 from moo_dispatch.simulator.state import LANES
 
-Array = NDArray[np.float64]
 GROUP = 8  # inputs summed in one pass
 _SUM_AT = -(-len(FEATURES) // GROUP) * GROUP * LANES
 _SCORE_AT = _SUM_AT + LANES

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.policies.base import Member, even_preferences
 from moo_dispatch.policies.scorer import GATES, Scorer, blend, knot_shares
 from moo_dispatch.settings import Share, settings
@@ -15,7 +15,6 @@ from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks, stratified_preferences
 from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
 
-Array = NDArray[np.float64]
 Judge = Callable[[Array, Array, Scalariser], Array]  # the costs of each preference's trials
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import PositiveInt
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.policies.scorer import Scorer
 from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Problem
@@ -16,7 +16,6 @@ from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 from moo_dispatch.terminal.variety import varied_scenario
 
-Array = NDArray[np.float64]
 WATCHED_EPISODES = 3
 WATCHED_PER_CRANE = 100  # tasks; a longer list is thinned, and shows much the same
 # A feature that barely varies on a terminal must not have its noise magnified.

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.learning.imitation import imitate
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.ppo import Ppo
@@ -14,8 +14,6 @@ from moo_dispatch.solvers.base import Checkpoint, Problem, State
 from moo_dispatch.solvers.network_settings import NetworkSettings
 from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks
 from moo_dispatch.solvers.warm_start import demonstrate
-
-Array = NDArray[np.float64]
 
 
 class Trainer:

@@ -3,9 +3,9 @@
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from moo_dispatch.arrays import Array
+
 Scalarisation = Literal["tchebycheff", "weighted-sum"]
 
 KNOTS = 11

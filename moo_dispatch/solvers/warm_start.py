@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.policies.rules import sweep_coefficients
 from moo_dispatch.simulator.episodes import Observation
 from moo_dispatch.solvers.base import Problem
 
-Array = NDArray[np.float64]
 KEPT_DECISIONS = 1000  # of each episode, at most
 
 

@@ -2,17 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from moo_dispatch.analysis.follow_ups import gather
+from moo_dispatch.arrays import Array
 from moo_dispatch.experiments.hindsight import LABEL, STARTS
 from moo_dispatch.reporting.tables import with_interval
 from moo_dispatch.studies.files import Output, Row
 from moo_dispatch.studies.measuring import idle_of, of_imitation, of_offline
 from moo_dispatch.studies.plan import Plan
 from moo_dispatch.studies.tables import Captioned, thesis_cell, thesis_cells
-
-Array = NDArray[np.float64]
 
 
 def _idle_s(plan: Plan, output: Output, row: Row) -> Array:

@@ -1,6 +1,5 @@
 """Reading fronts from CSV files, as people and spreadsheets save them."""
 
-import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moo_dispatch.errors import InputError, one_line
-from moo_dispatch.metrics.fronts import Points, as_points
-from moo_dispatch.rows import Row, csv_rows, plain, read_text
-from moo_dispatch.written_numbers import UnreadableNumberError, is_number, read_numbers
+from moo_dispatch.errors import InputError
+from moo_dispatch.metrics.fronts import OBJECTIVES, Points, as_points
+from moo_dispatch.reading.rows import Row, csv_rows, naming, plain, read_text
+from moo_dispatch.reading.written_numbers import UnreadableNumberError, is_number, read_numbers
 
 MAX_BYTES = 64 * 2**20
-OBJECTIVES = ("idle_min_per_qc", "empty_m_per_task")
 _GROUPS = ("solver", "trucks", "seed")
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity|n/?a|null|none|#.*|)", re.IGNORECASE)
 _SAMPLE_CHARACTERS = 20_000
@@ -34,11 +32,9 @@ def read_fronts(paths: Sequence[Path], columns: Sequence[str] = ()) -> list[Fron
     """One front per file, or per solver, fleet and seed of a `fronts.csv`, in one column order."""
     fronts: list[Front] = []
     for path in paths:
-        try:
+        with naming(path):
             for front in _read(path, [plain(name) for name in columns]):
                 fronts.append(_aligned(front, fronts[0]) if fronts else front)
-        except (OSError, InputError, csv.Error) as error:
-            raise InputError(f"{path}: {one_line(error)}") from error
     return fronts
 
 

@@ -11,11 +11,11 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from uuid import uuid4
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments import stints
-from moo_dispatch.experiments.cluster import DaskCrew
-from moo_dispatch.experiments.devices import check_device
-from moo_dispatch.experiments.workers import LocalCrew, available_cores
+from moo_dispatch.learning.devices import check_device
 from moo_dispatch.sources import fingerprint
+from moo_dispatch.workers import stints
+from moo_dispatch.workers.cluster import DaskCrew
+from moo_dispatch.workers.local import LocalCrew, available_cores
 
 LIVES = 3  # a task that this many workers die under, with nothing saved between, is given up
 PATIENCE_S = 0.5  # between looks at who has joined or left

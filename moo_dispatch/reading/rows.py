@@ -6,11 +6,12 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from moo_dispatch.errors import InputError
+from moo_dispatch.errors import InputError, one_line
 
 MAX_UNPACKED_BYTES = 2**30
 
@@ -41,6 +42,15 @@ def identity(name: str) -> str:
     True
     """
     return " ".join(unicodedata.normalize("NFKC", name).replace("\0", "").casefold().split())
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Whatever goes wrong inside is put down to this file."""
+    try:
+        yield
+    except (OSError, ValueError, csv.Error, RecursionError) as error:
+        raise InputError(f"{path}: {one_line(error)}") from error
 
 
 def read_text(path: Path, max_bytes: int) -> str:
