@@ -13,7 +13,7 @@ from moo_dispatch.studies.plan import Plan
 from moo_dispatch.terminal.model import get_scenario
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 class Blend:

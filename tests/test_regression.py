@@ -71,6 +71,8 @@ def no_pull(self, network, rollout, advantages, left, loss=Tastes.loss):
         ("gp-nsga2", (Breeding, "_child", lambda _self, mother, _father: mother)),
         ("gp-moead", (Breeding, "_child", lambda _self, mother, _father: mother)),
         ("pamoo", (Tastes, "loss", no_pull)),
+        ("ppo", (Tastes, "loss", no_pull)),
+        ("gp", (Breeding, "_child", lambda _self, mother, _father: mother)),
     ],
 )
 def test_it_fails_for_a_solver_whose_learning_is_broken(name, fault, tmp_path, monkeypatch):

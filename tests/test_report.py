@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,3 +100,10 @@ def test_the_report_works_offline_and_keeps_names_as_text(folder):
         assert page.locator("img").count() == 0
         assert page.locator("#by-episodes .scatterlayer .trace").count() == 2
     assert (requests, errors) == ([report.as_uri()], [])
+
+
+def test_a_folder_of_studies_is_read_one_scenario_at_a_time():
+    records = Path(__file__).parent.parent / "results" / "paper"
+    for asked, expected in ((None, "pareto"), ("config-2", "config-2")):
+        shown = {run.job["scenario"]["name"] for run in read_comparison(records, asked)}
+        assert shown == {expected}

@@ -119,12 +119,18 @@ def test_the_shipped_runs_are_copies_of_the_published_records():
 
 
 @pytest.mark.parametrize(
-    "name", ["pamoo", "pamoo-es", "pamoo-calibrated", "outer-loop", "gp-nsga2"]
+    "name", ["pamoo", "pamoo-es", "pamoo-calibrated", "outer-loop", "gp-nsga2", "policy-fusion"]
 )
 def test_a_shipped_policy_follows_the_preference(name):
     low, high = (md.evaluate(name, preference=w, episodes=4).mean() for w in (0.0, 1.0))
     assert high["idle_min_per_qc"] < low["idle_min_per_qc"]
     assert high["empty_m_per_task"] > low["empty_m_per_task"]
+
+
+@pytest.mark.parametrize("name", ["ppo", "expert-ppo", "gp", "drl-hh", "pamoo-es-idle"])
+def test_a_shipped_policy_for_idle_time_beats_supply_demand(name):
+    ours, theirs = (md.evaluate(each, "config-2", episodes=8) for each in (name, "supply-demand"))
+    assert ours["idle_total_s"].mean() < 0.95 * theirs["idle_total_s"].mean()
 
 
 @pytest.mark.parametrize("name", ["gp-moead", "pamoo-calibrated"])

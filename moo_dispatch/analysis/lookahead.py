@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from moo_dispatch.analysis.follow_ups import FollowUp, Rows
@@ -12,6 +11,7 @@ from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.metrics.fronts import OBJECTIVES, Box
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.reporting.tables import paired_gain
 from moo_dispatch.terminal.seeds import Stream
 
 PREFERENCES = even_preferences(5)
@@ -50,29 +50,19 @@ def lookahead_follow_ups(job: Job, episodes: int, futures: int) -> list[FollowUp
 
 
 def lookahead_table(measured: pd.DataFrame, box: Box) -> pd.DataFrame:
-    """The gain's interval comes from resampling the paired instances."""
     rows = []
     for solver, played in measured.groupby("solver", sort=False):
         before, after = (
             part[OBJECTIVES].to_numpy().reshape(len(PREFERENCES), -1, 2)
             for _, part in played.groupby("decides", sort=False)
         )
-        count = before.shape[1]
-        samples = [np.arange(count), *np.random.default_rng(0).integers(count, size=(1000, count))]
-        volumes = np.array(
-            [
-                [hypervolume(box.normalise(x[:, at].mean(1))) for x in (before, after)]
-                for at in samples
-            ]
-        )
-        gains = 100 * (volumes[:, 1] / volumes[:, 0] - 1)
-        low, high = np.percentile(gains[1:], [2.5, 97.5])
+        reactive, looking = (hypervolume(box.normalise(x.mean(axis=1))) for x in (before, after))
         rows.append(
             {
                 "Solver": solver,
-                "HV reactively": f"{volumes[0, 0]:.4f}",
-                "HV with look-ahead": f"{volumes[0, 1]:.4f}",
-                "Gain (%)": f"{gains[0]:.1f} ({low:.1f} to {high:.1f})",
+                "HV reactively": f"{reactive:.4f}",
+                "HV with look-ahead": f"{looking:.4f}",
+                "Gain (%)": paired_gain(before, after, box),
                 "ms a decision": f"{played.groupby('decides')['decision_ms'].mean().max():.0f}",
             }
         )

@@ -129,7 +129,7 @@ def _parse(file: Stored) -> tuple[Header, Arrays]:
         raise InputError("it is not a moo-dispatch policy file")
     if version != FORMAT_VERSION:
         raise InputError(
-            f"its format version is {version}, and this release reads {FORMAT_VERSION}"
+            f"its format version is {version!r}, and this release reads {FORMAT_VERSION}"
         )
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise InputError("its weights are not all finite")

@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
 from moo_dispatch.files import write_text
+from moo_dispatch.metrics.fronts import Box, Points
+from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.metrics.intervals import half_width
 from moo_dispatch.metrics.significance import behind_best
 
@@ -38,6 +41,24 @@ def with_interval(values: Iterable[float], spec: str) -> str:
         return "-"
     mean = format(sum(sample) / len(sample), spec)
     return f"{mean} ± {half_width(sample):{spec}}" if len(sample) > 1 else mean
+
+
+def paired_gain(before: Points, after: Points, box: Box) -> str:
+    """Of hypervolume, in percent, with a 95% interval from resampling the paired instances.
+
+    Both fronts have the shape (points, instances, objectives).
+    """
+    count = before.shape[1]
+    samples = [np.arange(count), *np.random.default_rng(0).integers(count, size=(1000, count))]
+    old, new = (
+        np.array([hypervolume(box.normalise(front[:, at].mean(axis=1))) for at in samples])
+        for front in (before, after)
+    )
+    if not old.all():
+        return "-"
+    gains = 100 * (new / old - 1)
+    low, high = np.percentile(gains[1:], [2.5, 97.5])
+    return f"{gains[0]:.1f} ({low:.1f} to {high:.1f})"
 
 
 def marked_gaps(hypervolumes: Sequence[Sequence[float]]) -> list[str]:

@@ -10,7 +10,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.records import Stage
 from moo_dispatch.reporting.idle_plots import plot_learning
 from moo_dispatch.reporting.style import save_journal_figure
-from moo_dispatch.reporting.tables import with_interval
+from moo_dispatch.reporting.tables import paired_gain, with_interval
 from moo_dispatch.studies.files import Output
 from moo_dispatch.studies.plan import Plan
 from moo_dispatch.studies.tables import Captioned
@@ -23,7 +23,11 @@ def _curves(plan: Plan, output: Output) -> pd.DataFrame:
         bases = [plan.store.get(key) for key in run.job["builds_on"]]
         inherited = sum(base.episodes for base in bases)
         labels = {"label": front.label, "solver": run.solver, "trucks": run.trucks}
-        labels |= {"inherited": inherited, "inherited_s": sum(base.seconds for base in bases)}
+        labels |= {
+            "key": run.key,
+            "inherited": inherited,
+            "inherited_s": sum(base.seconds for base in bases),
+        }
         end = Stage(
             episodes=run.episodes, seconds=run.seconds, hypervolume=run.hypervolume, share=1
         )
@@ -50,9 +54,13 @@ def stages(plan: Plan, output: Output) -> Captioned:
     idle = bool(curves["idle_total_s"].notna().all())
     measure, spec = ("idle_total_s", ",.0f") if idle else ("hypervolume", ".3f")
     for trucks, fleet in curves.groupby("trucks"):
+        first = plan.store.get(fleet["key"].iloc[0])
         for label, runs in fleet.groupby("label", sort=False):
             ends = runs[runs["share"] == 1]
             end = ends.mean(numeric_only=True)
+            own, lead = plan.store.get(runs["key"].iloc[0]), "-"
+            if not idle and own != first:
+                lead = paired_gain(first.objectives, own.objectives, first.box)
             lines.append(
                 {"Method": label, "Trucks": str(trucks), "Seeds": str(len(ends))}
                 | {
@@ -60,6 +68,7 @@ def stages(plan: Plan, output: Output) -> Captioned:
                     for share in sorted(curves["share"].unique())
                 }
                 | {
+                    "Final lead (%)": lead,
                     "Episodes": f"{end['episodes']:,.0f}",
                     "Seconds": f"{end['seconds'] - end['inherited_s']:.0f}",
                     "Experts' episodes": f"{end['inherited']:,.0f}",
@@ -67,11 +76,16 @@ def stages(plan: Plan, output: Output) -> Captioned:
                 }
             )
     caption = (
-        f"{'Mean total idle time (s)' if idle else 'Fixed-box hypervolume'} after each share of "
-        f"the training, on {_measured_on(plan, output, idle)}. Any interval is 95%, over training "
-        "seeds. The experts' cost comes on top."
+        f"{'Mean total idle time (s)' if idle else 'Fixed-box hypervolume'} at the first "
+        f"checkpoint past each share of the training, on {_measured_on(plan, output, idle)}. Any "
+        "± is a 95% interval over training seeds. The experts' cost comes on top."
     )
-    return pd.DataFrame(lines).drop(columns=["Trucks"] * idle), caption
+    if idle:
+        return pd.DataFrame(lines).drop(columns=["Trucks", "Final lead (%)"]), caption
+    return pd.DataFrame(lines), (
+        f"{caption} The final lead is over the first method, for seed 0 on all the test instances, "
+        "with a 95% interval from resampling them in pairs."
+    )
 
 
 def learning(plan: Plan, output: Output, paths: Sequence[Path]) -> str:

@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import CancelledError, Future
+from functools import partial
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from moo_dispatch.errors import InputError, one_line
@@ -23,6 +25,7 @@ class DaskCrew:
         self.deaths = (distributed.KilledWorker, CancelledError)
         self._address, self._called_at, self._present = address, -ROLL_CALL_EVERY_S, list[str]()
         try:
+            distributed.comm.resolve_address(address)  # a client hangs on an unknown protocol
             self._client: Any = distributed.Client(
                 address, timeout=CONNECT_WITHIN_S, set_as_default=False
             )
@@ -30,14 +33,30 @@ class DaskCrew:
             raise InputError(
                 f"no Dask scheduler answers at {address}: {one_line(error)}"
             ) from error
-        if not self.workers():
-            logging.getLogger("moo_dispatch").warning("Waiting for Dask workers to join")
+        try:
+            self._check("the scheduler", self._client.run_on_scheduler)
+            if not self.workers():
+                logging.getLogger("moo_dispatch").warning("Waiting for Dask workers to join")
+        except InputError:
+            self.close()
+            raise
+
+    def _check(self, who: str, run: Callable[..., Any]) -> None:
+        """Without the package, Dask's own error would not name the cause."""
+        try:
+            run(version, "moo-dispatch")
+        except PackageNotFoundError as error:
+            raise InputError(f"moo-dispatch must be installed for {who} too") from error
+        except OSError:
+            pass  # it has just gone, which the next roll call shows
 
     def workers(self) -> Collection[Hashable]:
         """They may come and go, as a batch system starts and stops them."""
         if time.monotonic() - self._called_at >= ROLL_CALL_EVERY_S:
-            self._present = list(self._ask(self._client.nthreads))
-            self._called_at = time.monotonic()
+            present = list(self._ask(self._client.nthreads))
+            if new := [worker for worker in present if worker not in self._present]:
+                self._check("Dask's workers", partial(self._client.run, workers=new))
+            self._present, self._called_at = present, time.monotonic()
         return self._present
 
     def submit(self, worker: Hashable, call: Callable[[], Any]) -> "Future[Any]":
