@@ -30,6 +30,7 @@ COMMAND = "pareto --profile quick --budget 5000 --solvers pamoo-es-calibrated --
 
 @contextmanager
 def running(*arguments, **options):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     command = [sys.executable, "-m", *map(str, arguments)]
     streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE} | options
     with subprocess.Popen(command, text=True, start_new_session=True, **streams) as process:

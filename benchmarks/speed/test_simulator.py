@@ -1,10 +1,4 @@
-"""Episodes per second on one core, beside SimPy in the same run.
-
-pytest benchmarks/speed
-"""
-
-import subprocess
-import sys
+"""Episodes per second on one core, beside SimPy in the same run."""
 
 import gymnasium as gym
 import numpy as np
@@ -19,9 +13,10 @@ from moo_dispatch.terminal.seeds import Stream
 from tests.oracle import Terminal
 from tests.terminals import random_expression
 
+TABLE = "Episodes a second, against SimPy"
 POLICIES = {
-    "supply-demand": RULES["supply-demand"],
     "shortest-distance": RULES["shortest-distance"],
+    "supply-demand": RULES["supply-demand"],
     "30-node tree, thesis": random_expression(0, 30, FEATURE_SETS["thesis"]),
     "30-node tree, extended": random_expression(0, 30, FEATURE_SETS["extended"]),
 }
@@ -29,53 +24,37 @@ INSTANCES = draw_instances(SCENARIOS["pareto"], Stream.VALIDATION, range(256))
 SIMPY_EPISODES, COMMAND_EPISODES = 4, 10_000
 
 
-def measure(benchmark, policy, engine, episodes, run, rounds):
-    benchmark.group = policy
-    benchmark.extra_info.update(engine=engine, episodes=episodes)
-    return benchmark.pedantic(run, rounds=rounds, warmup_rounds=1)
-
-
 @pytest.mark.parametrize("name", POLICIES)
-def test_simpy(benchmark, name):
+def test_simpy(timed, name):
     def run():
         return [Terminal(INSTANCES, row, POLICIES[name]).run()[0] for row in range(SIMPY_EPISODES)]
 
-    idle_s = measure(benchmark, name, "SimPy", SIMPY_EPISODES, run, rounds=5)
+    idle_s = timed(run, TABLE, name, "SimPy", SIMPY_EPISODES, rounds=5, warm_up=True)
     assert idle_s == pytest.approx(play(POLICIES[name], INSTANCES).idle_total_s[:SIMPY_EPISODES])
 
 
 @pytest.mark.parametrize("name", POLICIES)
-def test_compiled(benchmark, name):
-    outcomes = measure(
-        benchmark,
-        name,
-        "compiled",
-        INSTANCES.size,
-        lambda: play(POLICIES[name], INSTANCES),
-        rounds=10,
-    )
-    assert len(outcomes.idle_total_s) == INSTANCES.size
+def test_compiled(timed, name):
+    def run():
+        return play(POLICIES[name], INSTANCES).idle_total_s
+
+    assert len(timed(run, TABLE, name, "Compiled", INSTANCES.size, 10, True)) == INSTANCES.size
 
 
-@pytest.mark.parametrize("name", ["supply-demand", "shortest-distance"])
-def test_command(benchmark, name):
+@pytest.mark.parametrize("name", ["shortest-distance", "supply-demand"])
+def test_command(timed, command, name):
     """The whole process: start-up and drawing the instances count."""
-    options = ["--episodes", str(COMMAND_EPISODES), "--workers", "1", "--json"]
-    command = [sys.executable, "-m", "moo_dispatch", "evaluate", name, *options]
-    output = measure(
-        benchmark,
-        name,
-        "evaluate",
-        COMMAND_EPISODES,
-        lambda: subprocess.check_output(command),
-        rounds=1,
-    )
-    assert f'"episodes": {COMMAND_EPISODES}'.encode() in output
+
+    def run():
+        return command("evaluate", name, "--episodes", COMMAND_EPISODES, "--workers", 1, "--json")
+
+    output = timed(run, TABLE, name, "`evaluate`", COMMAND_EPISODES)
+    assert f'"episodes": {COMMAND_EPISODES}' in output
 
 
 @pytest.mark.parametrize("count", [1, 256])
 @pytest.mark.parametrize("features", FEATURE_SETS)
-def test_environment(benchmark, features, count):
+def test_environment(timed, features, count):
     """Beside the tree that reads the same feature set. Resets count, choosing actions doesn't."""
     name = "moo_dispatch:TruckDispatch-v0"
     env = (
@@ -92,4 +71,4 @@ def test_environment(benchmark, features, count):
             _, _, ended, _, _ = env.step(action)
         return ended
 
-    assert np.all(measure(benchmark, f"30-node tree, {features}", f"env x{count}", count, run, 5))
+    assert np.all(timed(run, TABLE, f"30-node tree, {features}", f"Gym x{count}", count, 5, True))

@@ -22,8 +22,8 @@ from moo_dispatch.terminal.seeds import Stream
 # Episodes: enough for each to get clear of its start. The rest is as in the `quick` profile.
 BUDGETS = {
     "rule-sweep": 0,
-    "gp-nsga2": 6_000,
-    "gp-moead": 6_000,
+    "gp-nsga2": 12_000,
+    "gp-moead": 12_000,
     "pamoo-es": 2_500,
     "pamoo": 600,
     "outer-loop": 600,

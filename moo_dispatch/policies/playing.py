@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.policies.base import CompiledPolicy, Member, Policy
 from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.own import checked_scores
@@ -21,9 +22,11 @@ EPISODES_TOGETHER = 192
 
 
 def steps(
-    policy: Policy | LookAhead, instances: Instances, preference: Preference = DEFAULT_PREFERENCE
+    policy: Policy | LookAhead,
+    instances: Instances,
+    preference: Preference | Array = DEFAULT_PREFERENCE,
 ) -> Iterator[Batch]:
-    """Play in lock step, yielding the batch after every decision."""
+    """Play in lock step, yielding the batch after every decision. An array has a weight each."""
     batch = Batch(instances, policy.features)
     score = (
         policy.scorer(batch) if isinstance(policy, LookAhead) else partial(checked_scores, policy)

@@ -5,6 +5,7 @@ import html
 import zlib
 from collections.abc import Iterator
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -42,17 +43,20 @@ def _scenario(run: Run) -> Scenario:
     return TypeAdapter(Scenario).validate_python(run.job["scenario"])
 
 
-def _replays(run: Run, store: RunStore) -> Iterator[tuple[int, dict[str, Any]]]:
+def _replays(run: Run, store: RunStore) -> Iterator[dict[str, Any]]:
     """The first test instance, under each policy."""
     scenario, members = _scenario(run), store.members(run)
     layout, instance = scenario.map.layout, Sample(scenario).draw(range(1))
     if not layout.can_be_drawn or scenario.tasks > MAX_REPLAYED_TASKS:
         return
     routes = Routes(layout)
-    for index, (policy, weight) in enumerate(members):
-        *_, batch = steps(policy, instance, DEFAULT_PREFERENCE if weight is None else weight)
-        outcome = batch.outcomes.objectives[0].tolist()
-        yield index, _packed(replay(batch, layout, routes)) | {"outcome": outcome}
+    for _, same in groupby(members, key=lambda member: id(member.policy)):
+        # One batch for all of a policy's preferences, since a network costs mostly by the call.
+        (policy, *_), weights = zip(*same, strict=True)
+        asked = [DEFAULT_PREFERENCE if weight is None else weight for weight in weights]
+        *_, batch = steps(policy, instance.take(np.zeros(len(asked), int)), np.array(asked))
+        for episode, outcome in enumerate(batch.outcomes.objectives.tolist()):
+            yield _packed(replay(batch, layout, routes, episode)) | {"outcome": outcome}
 
 
 def _fronts(comparison: Comparison, store: RunStore) -> list[dict[str, Any]]:
@@ -69,7 +73,7 @@ def _fronts(comparison: Comparison, store: RunStore) -> list[dict[str, Any]]:
         shown.add((run.trucks, run.label))
         saved = all(point.policy for point in run.points)
         if first and saved and len(points) <= REPLAYS_PER_FRONT and room > 0:
-            for index, packed in _replays(run, store):
+            for index, packed in enumerate(_replays(run, store)):
                 if (room := room - len(str(packed))) < 0:
                     break
                 points[index]["replay"] = packed

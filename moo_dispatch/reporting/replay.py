@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moo_dispatch.simulator.episodes import Batch
+from moo_dispatch.terminal.instances import Site
 from moo_dispatch.terminal.layout import Layout
 from moo_dispatch.terminal.routes import Routes
 
@@ -42,9 +43,8 @@ def _track(rows: Any) -> Track:
     return np.column_stack([times.real, points.real, points.imag, values.real])
 
 
-def _truck_rows(routes: Routes, batch: Batch, tasks: Any, log: Any) -> Iterator[Any]:
+def _truck_rows(routes: Routes, site: Site, now_s: float, tasks: Any, log: Any) -> Iterator[Any]:
     """One truck's tasks, in order. A drive that is under way goes at the expected speed."""
-    site, now_s = batch.instances.site, batch.totals[0, 2]
     here, paces = (site.depot_road, site.depot_m), (site.empty_s_per_m, site.loaded_s_per_m)
     yield 0, routes.point(*here), Cargo.EMPTY
     for task, entry in zip(tasks, log, strict=True):
@@ -87,10 +87,11 @@ def crane_positions(routes: Routes, tasks: Any) -> NDArray[np.complex128]:
     return np.array([point - 22j for point in map(routes.point, roads, bays_m)])
 
 
-def replay(batch: Batch, layout: Layout, routes: Routes) -> Replay:
-    """The batch's first episode, as far as it has got."""
-    tasks, log, site = batch.instances.tasks[0], batch.state.log[0], batch.instances.site
-    heads = site.first_task[1:] - batch.state.cranes[0]["remaining"]
+def replay(batch: Batch, layout: Layout, routes: Routes, episode: int = 0) -> Replay:
+    """One of the batch's episodes, as far as it has got."""
+    tasks, log = batch.instances.tasks[episode], batch.state.log[episode]
+    site, now_s = batch.instances.site, batch.totals[episode, 2]
+    heads = site.first_task[1:] - batch.state.cranes[episode]["remaining"]
     dispatched = np.flatnonzero(np.arange(len(tasks)) < heads[tasks["crane"]])
     dispatched = dispatched[np.argsort(log["decision"][dispatched])]
     own = (dispatched[log["truck"][dispatched] == truck] for truck in range(site.trucks))
@@ -98,7 +99,7 @@ def replay(batch: Batch, layout: Layout, routes: Routes) -> Replay:
     blocks = np.array(list(map(routes.point, layout.blocks.road, layout.blocks.middle_m)))
     blocks += np.where(np.arange(len(blocks)) % 2, 17j, -17j)  # a block on each side of a road
     return Replay(
-        [_track(list(_truck_rows(routes, batch, tasks[rows], log[rows]))) for rows in own],
+        [_track(list(_truck_rows(routes, site, now_s, tasks[rows], log[rows]))) for rows in own],
         [_queue_track(point, log[tasks["crane"] == n], "quay") for n, point in working],
         [_queue_track(point, log[tasks["block"] == n], "yard") for n, point in enumerate(blocks)],
     )
