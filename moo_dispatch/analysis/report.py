@@ -9,7 +9,7 @@ from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
 from moo_dispatch.analysis.lookahead import lookahead_follow_ups, lookahead_table
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.files import write_text
+from moo_dispatch.files import turn_to_write, write_text
 from moo_dispatch.reporting.comparison import Comparison
 from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
 from moo_dispatch.workers.crews import Hands
@@ -22,7 +22,6 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) 
     store = RunStore(folder / "runs")
     runs = [store.get(job.key) for job in jobs]
     comparison, test_episodes = Comparison(runs), jobs[0].sizes.test_episodes
-    comparison.write(folder)
     calibration_episodes, lookahead_episodes = test_episodes // 4, max(2, test_episodes // 8)
     trucks, seed = max(run.trucks for run in runs), jobs[0].seed
     first = {job.name: job for job in jobs if (job.scenario.trucks, job.seed) == (trucks, seed)}
@@ -39,8 +38,6 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) 
     ]
     carry_out([*looking, *calibrating], store, hands)
     looked, calibrated = gather(looking, store), gather(calibrating, store)
-    write_spreadsheet(looked, folder / "lookahead.csv")
-    write_spreadsheet(calibrated, folder / "calibration.csv")
     sections = {
         f"Solvers, on {test_episodes} test instances": repr(comparison),
         "Leads": to_markdown(leads_table(runs)),
@@ -53,5 +50,9 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) 
     }
     report = "# Head to head\n\nWritten by `moo-dispatch head-to-head`. Intervals are 95%.\n"
     report += "".join(f"\n## {heading}\n\n{table}" for heading, table in sections.items())
-    write_text(folder / "report.md", report)
+    with turn_to_write(folder):
+        comparison.write(folder)
+        write_spreadsheet(looked, folder / "lookahead.csv")
+        write_spreadsheet(calibrated, folder / "calibration.csv")
+        write_text(folder / "report.md", report)
     return report
