@@ -64,11 +64,6 @@ class Run(BaseModel):
     def hypervolume(self) -> float:
         return hypervolume(self.box.normalise(self.front))
 
-    def volume(self, front: Points) -> float:
-        """Hypervolume in the run's box. For a lone policy, along the axis of idle time alone."""
-        points = self.box.normalise(front)
-        return hypervolume(points) if len(self.points) > 1 else float(1 - points[0, 0])
-
     @property
     def objectives(self) -> Points:
         """Shape (points, instances, objectives)."""

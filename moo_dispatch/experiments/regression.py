@@ -13,6 +13,8 @@ from moo_dispatch.experiments.comparisons import plan_comparison
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.published import STORE, shipped
 from moo_dispatch.experiments.records import Run
+from moo_dispatch.metrics.fronts import Points
+from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.terminal.instances import draw_instances
@@ -22,8 +24,8 @@ from moo_dispatch.terminal.seeds import Stream
 # Episodes: enough for each to get clear of its start. The rest is as in the `quick` profile.
 BUDGETS = {
     "rule-sweep": 0,
-    "gp-nsga2": 12_000,
-    "gp-moead": 12_000,
+    "gp-nsga2": 6_000,
+    "gp-moead": 6_000,
     "pamoo-es": 2_500,
     "pamoo": 600,
     "outer-loop": 600,
@@ -70,6 +72,13 @@ class Verdict(NamedTuple):
         return "ROSE" if self.part == "shipped" and change > self.expected.tolerance else "ok"
 
 
+def volume(run: Run, front: Points) -> float:
+    """In the run's box. Runs off `pareto` are for idle time alone: only that axis counts."""
+    points = run.box.normalise(front)
+    on_pareto = run.job["scenario"]["name"] == "pareto"
+    return hypervolume(points) if on_pareto else float(1 - points[:, 0].min())
+
+
 def read_baseline(path: Path) -> Baseline:
     try:
         return Baseline.model_validate_json(path.read_bytes())
@@ -99,13 +108,13 @@ def rescore(name: str) -> Expected:
     )
     front = play_members(members, instances).mean_objectives
     tolerance = EXACT if isinstance(members[0].policy, CompiledPolicy) else NETWORK_TOLERANCE
-    return Expected(hypervolume=run.volume(front), tolerance=tolerance)
+    return Expected(hypervolume=volume(run, front), tolerance=tolerance)
 
 
 def new_baseline(runs: Iterable[Run]) -> Baseline:
     volumes: dict[str, list[float]] = {}
     for run in sorted(runs, key=lambda run: run.key):
-        volumes.setdefault(run.solver, []).append(run.volume(run.front))
+        volumes.setdefault(run.solver, []).append(volume(run, run.front))
     solvers = {
         name: Expected(
             hypervolume=float(np.mean(values)),
@@ -126,6 +135,6 @@ def judge_shipped(baseline: Baseline) -> list[Verdict]:
 
 def judge_trained(baseline: Baseline, runs: Iterable[Run]) -> list[Verdict]:
     return [
-        Verdict("trained", run.solver, baseline.solvers[run.solver], run.volume(run.front))
+        Verdict("trained", run.solver, baseline.solvers[run.solver], volume(run, run.front))
         for run in runs
     ]

@@ -10,6 +10,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.profiles import PROFILES, ProfileName
 from moo_dispatch.experiments.published import INDEX, Index
+from moo_dispatch.experiments.regression import volume
 from moo_dispatch.experiments.runner import with_bases
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.playing import play_members
@@ -61,7 +62,7 @@ def ship_runs(plans: Sequence[Plan], folder: Path) -> dict[str, str]:
         run = store.get(job.key)
         sets = (draw_instances(s, Stream.VALIDATION, CHOOSING) for s in job.problem().scenarios)
         played = (play_members(store.members(run), each).mean_objectives for each in sets)
-        return run.volume(np.mean(list(played), axis=0))
+        return volume(run, np.mean(list(played), axis=0))
 
     rivals: dict[str, list[Job]] = {}
     for job in sorted(jobs, key=lambda job: job.key):
