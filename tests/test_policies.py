@@ -4,10 +4,11 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments.policy_files import load_policy, save_policy
+from moo_dispatch.experiments.policy_files import encode_safetensors, load_policy, save_policy
 from moo_dispatch.learning.kinds import KINDS as NETWORKS
 from moo_dispatch.learning.repeatable import repeatable
 from moo_dispatch.learning.settings import Architecture
@@ -114,6 +115,18 @@ def test_a_damaged_file_is_refused_with_the_cause(change, cause, tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(InputError, match=cause):
         load_policy(path)
+
+
+def test_a_header_alone_takes_no_memory_for_the_layers_that_it_claims(tmp_path):
+    header = {"format_version": 1, "model_version": 1, "kind": "recurrent", "features": ["supply"]}
+    path, held = tmp_path / "wide.safetensors", []
+    path.write_bytes(encode_safetensors(json.dumps(header | {"architecture": {"width": 512}}), {}))
+    watching = torch.nn.modules.module.register_module_parameter_registration_hook(
+        lambda _, __, weights: held.append(0 if weights.is_meta else weights.numel())
+    )
+    with watching, pytest.raises(InputError, match="don't fit its architecture"):
+        load_policy(path)
+    assert 0 < sum(held) < 1000
 
 
 @pytest.mark.parametrize("features", FEATURE_SETS.values(), ids=FEATURE_SETS)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from moo_dispatch.learning.networks import MASKED, Network, pick
+from moo_dispatch.learning.networks import MASKED, Network, output_weights, pick
 
 
 class Attention(Network):
@@ -31,7 +31,7 @@ class Attention(Network):
         )
         norm = nn.LayerNorm if self.architecture.layer_norm else nn.Identity
         self.after_attention, self.after_feed_forward = norm(width), norm(width)
-        self.output = nn.Parameter(torch.randn(width) / width**0.5)
+        self.output = output_weights(width)
         if self.conditioned:
             self.preference = nn.Sequential(nn.Linear(2, width), nn.ReLU(), nn.Linear(width, width))
 

@@ -27,11 +27,13 @@ def rebuild(
     """`architectures` are the network's own, then its experts'."""
     if bool(architectures[1:]) != issubclass(KINDS[kind], Fusion):
         raise InputError(f"its experts don't fit a network of the kind {kind!r}")
-    with torch.random.fork_rng(devices=[]):
+    # Layers on "meta" take no memory, so a small file can't claim gigabytes.
+    with torch.random.fork_rng(devices=[]), torch.device("meta"):
         experts = [Recurrent(features, each) for each in architectures[1:]]
         network = KINDS[kind](features, architectures[0], conditioned, experts)
     shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
     if shapes != {name: array.shape for name, array in weights.items()}:
         raise InputError("its weights don't fit its architecture")
-    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    tensors = {name: torch.tensor(array, dtype=torch.float32) for name, array in weights.items()}
+    network.load_state_dict(tensors, assign=True)
     return network

@@ -20,6 +20,11 @@ def pick(vectors: Tensor, among: Tensor) -> Tensor:
     return vectors[torch.arange(len(among), device=among.device)[:, None], among]
 
 
+def output_weights(width: int) -> nn.Parameter:
+    # Arithmetic on the "meta" device, where files are loaded, would import half a second of torch.
+    return nn.Parameter(torch.randn(width, device="cpu") / width**0.5)
+
+
 class Network(nn.Module):
     """A policy in torch. `experts` are trained networks whose view of the cranes it reads."""
 

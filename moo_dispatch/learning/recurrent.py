@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from moo_dispatch.learning.networks import Network
+from moo_dispatch.learning.networks import Network, output_weights
 from moo_dispatch.learning.settings import Architecture
 
 OUTPUT_SCALE = 4.0  # tanh bounds the embeddings, and a decisive policy needs logits far apart
@@ -52,7 +52,7 @@ class Recurrent(Network):
         self.lstm = AlongTheQuay(len(self.features), self.architecture)
         self.key = nn.Linear(2 * width, hidden, bias=False)
         self.query = nn.Linear(2 * width, hidden)
-        self.output = nn.Parameter(torch.randn(hidden) / hidden**0.5)
+        self.output = output_weights(hidden)
 
     def embeddings(self, inputs: Tensor, allowed: Tensor) -> Tensor:
         """(batch, cranes, hidden): what this network knows, as other networks read it."""
