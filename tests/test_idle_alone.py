@@ -17,6 +17,7 @@ from moo_dispatch.experiments.profiles import Sizes
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.learning.recurrent import AlongTheQuay
 from moo_dispatch.learning.settings import Architecture
+from moo_dispatch.metrics.intervals import half_width
 from moo_dispatch.policies.base import Member
 from moo_dispatch.policies.playing import play
 from moo_dispatch.policies.rules import RULES
@@ -40,7 +41,7 @@ swaps = 50
 
 [runs]
 supply-demand = {}
-pamoo-es-idle = { budget = 700 }
+pamoo-es-idle = { budget = 700, seeds = 2 }
 
 [[outputs]]
 file = "gains"
@@ -157,14 +158,16 @@ def test_the_mean_crane_makespan_is_that_of_the_cranes_last_moves():
 def test_a_studys_gains_are_those_that_evaluate_gives(cli, tmp_path):
     (tmp_path / "mine.toml").write_text(STUDY)
     assert cli("study", tmp_path / "mine.toml", "--profile", "quick", "--out", tmp_path)[0] == 0
-    (policy,) = tmp_path.glob("runs/pamoo-es-idle-*/policy-0.safetensors")
-    ours, theirs = (
-        md.evaluate(each, "config-1", episodes=16)["idle_total_s"].mean()
-        for each in (policy, "supply-demand")
+    first, second = tmp_path.glob("runs/pamoo-es-idle-*/policy-0.safetensors")
+    *seeds, theirs = (
+        md.evaluate(each, "config-1", episodes=16)["idle_total_s"].to_numpy()
+        for each in (first, second, "supply-demand")
     )
+    each_gain = 100 * (theirs - seeds) / theirs.mean()
+    spread = np.hypot(half_width(each_gain.mean(axis=0)), half_width(each_gain.mean(axis=1)))
     gains, gaps = pd.read_csv(tmp_path / "gains.csv"), pd.read_csv(tmp_path / "gaps.csv")
     assert gains["Case"].tolist() == ["config-2, 80 trucks, road noise", "config-1"]
-    assert gains["es (%)"][1] == pytest.approx(100 * (1 - ours / theirs), abs=0.06)
+    assert gains.iloc[1, 2:].tolist() == pytest.approx([each_gain.mean(), spread], abs=0.06)
     assert (gaps["es (%)"] >= 0).all()
     assert "knows the future" in gaps.columns[1]
 

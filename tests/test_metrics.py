@@ -9,7 +9,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.fidelity.targets import thesis_table
 from moo_dispatch.metrics.fronts import Box, nondominated
 from moo_dispatch.metrics.indicators import expected_utility, hypervolume, igd_plus, sparsity
-from moo_dispatch.metrics.intervals import half_width
+from moo_dispatch.metrics.intervals import half_width, joint_half_width
 from moo_dispatch.metrics.selection import best_subset
 from tests.terminals import seeds
 
@@ -73,3 +73,7 @@ def test_the_best_subset_matches_brute_force(seed):
 def test_intervals_use_students_t():
     assert half_width([1, 2, 3]) == pytest.approx(4.3027 / math.sqrt(3), rel=1e-4)
     assert math.isnan(half_width([1]))
+
+
+def test_independent_intervals_add_in_quadrature():
+    assert joint_half_width([0, 3, 6], [1, 5, 9], [7]) == pytest.approx(5 * half_width([1, 2, 3]))

@@ -95,7 +95,8 @@ def idle_against(plan: Plan, output: Output, paths: Sequence[Path]) -> str:
         | {size: getattr(case.build(), size) for size in _SIZES}
         for row in output.rows
         for case in plan.cases(output)
-        for measured in idle_of(plan, row, case).rows(plan.store)
+        for seed in idle_of(plan, row, case)
+        for measured in seed.rows(plan.store)
     )
     size = max(_SIZES, key=lambda size: points[size].nunique())
 
@@ -104,7 +105,10 @@ def idle_against(plan: Plan, output: Output, paths: Sequence[Path]) -> str:
             plot_against(points, size, measure, ax)
 
     save_journal_figure(paths, draw, (1, 2))
-    return (
+    caption = (
         f"Means over {len(points['idle_s'][0])} test instances. A crane's makespan runs from the "
         "start to the end of its last move."
     )
+    if points["seed"].nunique() > 1:
+        caption += " Bands reach from the best training seed to the worst."
+    return caption

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments.records import Stage
+from moo_dispatch.experiments.records import Run, Stage
+from moo_dispatch.metrics.intervals import joint_half_width
 from moo_dispatch.reporting.idle_plots import plot_learning
 from moo_dispatch.reporting.style import save_journal_figure
 from moo_dispatch.reporting.tables import paired_gain, with_interval
@@ -48,19 +50,28 @@ def _measured_on(plan: Plan, output: Output, idle: bool) -> str:
     return f"the first {count} test instances" + " of each scenario" * (idle and bool(job.mix))
 
 
+def _final_lead(runs: Sequence[Run], rivals: Sequence[Run]) -> str:
+    if len(runs) == 1:
+        return paired_gain(rivals[0].objectives, runs[0].objectives, runs[0].box)
+    ours, theirs = (np.array([run.hypervolume for run in side]) for side in (runs, rivals))
+    if not theirs.any():
+        return "-"
+    lead, spread = ours.mean() - theirs.mean(), joint_half_width(ours, theirs)
+    return f"{100 * lead / theirs.mean():z.1f} ± {100 * spread / theirs.mean():.1f}"
+
+
 def stages(plan: Plan, output: Output) -> Captioned:
     """Like Table 6.5. Lone policies show their idle time, and fronts their hypervolume."""
     curves, lines = _curves(plan, output), []
     idle = bool(curves["idle_total_s"].notna().all())
     measure, spec = ("idle_total_s", ",.0f") if idle else ("hypervolume", ".3f")
     for trucks, fleet in curves.groupby("trucks"):
-        first = plan.store.get(fleet["key"].iloc[0])
+        first: list[Run] = []
         for label, runs in fleet.groupby("label", sort=False):
             ends = runs[runs["share"] == 1]
-            end = ends.mean(numeric_only=True)
-            own, lead = plan.store.get(runs["key"].iloc[0]), "-"
-            if not idle and own != first:
-                lead = paired_gain(first.objectives, own.objectives, first.box)
+            end, own = ends.mean(numeric_only=True), list(map(plan.store.get, ends["key"]))
+            lead = _final_lead(own, first) if first and not idle else "-"
+            first = first or own
             lines.append(
                 {"Method": label, "Trucks": str(trucks), "Seeds": str(len(ends))}
                 | {
@@ -83,8 +94,8 @@ def stages(plan: Plan, output: Output) -> Captioned:
     if idle:
         return pd.DataFrame(lines).drop(columns=["Trucks", "Final lead (%)"]), caption
     return pd.DataFrame(lines), (
-        f"{caption} The final lead is over the first method, for seed 0 on all the test instances, "
-        "with a 95% interval from resampling them in pairs."
+        f"{caption} The final lead is over the first method, on all the test instances. With one "
+        "seed, its interval comes from resampling them in pairs."
     )
 
 

@@ -25,30 +25,37 @@ def of_transfer(plan: Plan, output: Output) -> list[FollowUp]:
     return [FollowUp(transfer, job, (max(2, job.sizes.test_episodes // 4),))]
 
 
-def idle_of(plan: Plan, row: Row, case: Case) -> FollowUp:
-    """A case that only spells out its scenario's own values shares that one's measurement."""
+def idle_of(plan: Plan, row: Row, case: Case) -> list[FollowUp]:
+    """A case that only spells out its scenario's own values shares that one's measurements."""
     plain = Case(case.scenario)
-    return FollowUp(idle, plan.first_job(row), (plain if plain.build() == case.build() else case,))
+    shared = plain if plain.build() == case.build() else case
+    return [FollowUp(idle, job, (shared,)) for job in plan.seeds(row)]
 
 
 def of_idle(plan: Plan, output: Output) -> list[FollowUp]:
-    return [idle_of(plan, row, case) for row in output.rows for case in plan.cases(output)]
+    cases = plan.cases(output)
+    return [each for row in output.rows for case in cases for each in idle_of(plan, row, case)]
 
 
 def of_offline(plan: Plan, output: Output) -> list[FollowUp]:
-    """The search starts from the last row's policy, on one test instance in 32."""
+    """The search starts from the last row's policy, on one test instance in 16."""
     row = output.rows[-1]
     job, swaps = plan.first_job(row), plan.study.scope(row.run, plan.profile).swaps
     return [
         FollowUp(offline, job, (case, instance, swaps))
         for case in plan.cases(output)
-        for instance in range(max(2, job.sizes.test_episodes // 32))
+        for instance in range(max(2, job.sizes.test_episodes // 16))
     ]
 
 
 def of_imitation(plan: Plan, output: Output) -> list[FollowUp]:
-    job = plan.first_job(output.rows[0])
-    return [FollowUp(imitation, job, (case, output.split)) for case in plan.cases(output)]
+    """Each seed has training instances of its own, so only the first seed's are replayed."""
+    jobs = plan.seeds(output.rows[0])[: 1 if output.split == "training" else None]
+    return [
+        FollowUp(imitation, job, (case, output.split))
+        for case in plan.cases(output)
+        for job in jobs
+    ]
 
 
 _NEEDS: dict[str, list[Callable[[Plan, Output], list[FollowUp]]]] = {

@@ -142,6 +142,10 @@ class Plan:
     def first_job(self, row: Row) -> Job:
         return self.jobs[row.run][0]
 
+    def seeds(self, row: Row) -> list[Job]:
+        """The row's job for each training seed, at its first fleet."""
+        return [job for job in self.jobs[row.run] if job.scenario == self.first_job(row).scenario]
+
     def cases(self, output: Output) -> list[Case]:
         job = self.first_job(output.rows[0])
         own = [Case(each.name) for each in job.mix]
