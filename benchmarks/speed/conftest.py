@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -18,15 +19,20 @@ def timed(benchmark):
     return time
 
 
-@pytest.fixture
-def command(tmp_path):
+@pytest.fixture(scope="session")
+def launch():
     """Run a whole command in a process of its own, for its output."""
 
     def run(*arguments, **options):
         line = [sys.executable, "-m", "moo_dispatch", *map(str, arguments)]
-        return subprocess.check_output(line, cwd=tmp_path, text=True, **options)
+        return subprocess.check_output(line, text=True, **options)
 
     return run
+
+
+@pytest.fixture
+def command(launch, tmp_path):
+    return partial(launch, cwd=tmp_path)
 
 
 def _with_ratios(table, cells):

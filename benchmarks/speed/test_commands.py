@@ -34,11 +34,10 @@ LINES = {
 
 
 @pytest.fixture(scope="module", autouse=True)
-def compiled(tmp_path_factory):
+def compiled(launch, tmp_path_factory):
     """Fill the cache with the loops that the commands share, so that no timing pays for it."""
-    for line in ("evaluate supply-demand", "trace supply-demand"):
-        folder = tmp_path_factory.mktemp("compiling")
-        subprocess.check_output([sys.executable, "-m", "moo_dispatch", *line.split()], cwd=folder)
+    for name in ("evaluate", "trace"):
+        launch(name, "supply-demand", cwd=tmp_path_factory.mktemp(name))
 
 
 def sized(cases):

@@ -69,8 +69,9 @@ def stages(plan: Plan, output: Output) -> Captioned:
         first: list[Run] = []
         for label, runs in fleet.groupby("label", sort=False):
             ends = runs[runs["share"] == 1]
-            end, own = ends.mean(numeric_only=True), list(map(plan.store.get, ends["key"]))
-            lead = _final_lead(own, first) if first and not idle else "-"
+            end = ends.mean(numeric_only=True)
+            own = [] if idle else list(map(plan.store.get, ends["key"]))
+            lead = _final_lead(own, first) if first else "-"
             first = first or own
             lines.append(
                 {"Method": label, "Trucks": str(trucks), "Seeds": str(len(ends))}
