@@ -31,8 +31,8 @@ def as_function(expression):
 
 
 class Task:
-    def __init__(self, plan, luck):
-        self.__dict__.update(plan | luck)
+    def __init__(self, plan, noise):
+        self.__dict__.update(plan | noise)
         self.pickup = self.pickup_road, self.pickup_m
         self.dropoff = self.dropoff_road, self.dropoff_m
         ends = self.pickup, self.dropoff
@@ -73,11 +73,11 @@ class Terminal:
     def __init__(self, instances, row, expression, score=None):
         self.env, self.site = simpy.Environment(), instances.site
         self.gaps = self.site.gaps.tolist()
-        plans, lucks = (
+        plans, noises = (
             [dict(zip(table.dtype.names, values, strict=True)) for values in table[row].tolist()]
-            for table in (instances.tasks, instances.luck)
+            for table in (instances.tasks, instances.noise)
         )
-        self.tasks = list(map(Task, plans, lucks))
+        self.tasks = list(map(Task, plans, noises))
         bounds = self.site.first_task.tolist()
         self.cranes = [
             Crane(index, self.tasks[bounds[index] : bounds[index + 1]], self.env.timeout(0))

@@ -11,8 +11,8 @@ from moo_dispatch.simulator.features import FEATURE_SETS, FEATURES
 from moo_dispatch.simulator.trace import trace_table
 from moo_dispatch.terminal.instances import Instances, describe_site, locate_tasks
 from moo_dispatch.terminal.layout import Layout, Place, Places
-from moo_dispatch.terminal.luck import LUCK, draw_luck
 from moo_dispatch.terminal.model import SCENARIOS
+from moo_dispatch.terminal.noise import NOISE, draw_noise
 from moo_dispatch.terminal.roads import Road
 from moo_dispatch.terminal.work_lists import WorkLists
 
@@ -45,9 +45,9 @@ def ring_instance(trucks, *lists):
         vessel_bay=np.ones((1, len(tasks)), int),
         block_bay=np.array([bays]),
     )
-    luck = np.array([[(10, 10, 100, 1, 50, 0)] * len(tasks)], LUCK)
+    noise = np.array([[(10, 10, 100, 1, 50, 0)] * len(tasks)], NOISE)
     site = describe_site(RING, work.first_task, trucks, EQUIPMENT, 0.0, 600.0)
-    return Instances(site, locate_tasks(RING, work), luck)
+    return Instances(site, locate_tasks(RING, work), noise)
 
 
 def play_in_order(instances, cranes=None):
@@ -89,7 +89,7 @@ def random_terminal(seed, trucks):
     )
     tasks = locate_tasks(layout, work)
     site = describe_site(layout, work.first_task, trucks, EQUIPMENT, 0.5, 300.0)
-    return layout, Instances(site, tasks, draw_luck(tasks, EQUIPMENT, 0.5, True, [rng]))
+    return layout, Instances(site, tasks, draw_noise(tasks, EQUIPMENT, 0.5, True, [rng]))
 
 
 def random_expression(seed, nodes, features=FEATURES):

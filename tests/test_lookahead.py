@@ -17,13 +17,13 @@ from tests.test_policies import KINDS
 SAMPLE = Sample(SMALL, 24, stream=Stream.VALIDATION)
 
 
-def imagined(batch, policy, luck):
+def imagined(batch, policy, noise):
     """The totals at the episode's end, after sending the waiting truck to each allowed crane."""
     programs, instances = pack([policy.program(0.5)]), batch.instances
     candidates = np.flatnonzero(batch.observe().allowed[0])
     totals, room = np.empty((1, len(candidates), 3)), workspace(instances.cranes, programs)
     futures.play_futures(
-        *(instances.site, instances.tasks[0], luck, np.array([0]), batch.state, 0),
+        *(instances.site, instances.tasks[0], noise, np.array([0]), batch.state, 0),
         *(allocate(instances, 2), programs, room, candidates, np.inf, totals),
     )
     return dict(zip(candidates, totals[0].tolist(), strict=True))
@@ -35,19 +35,19 @@ def test_imagining_the_true_future_gives_the_true_end(terminal, policy, seed):
     instances, (trace, outcomes) = terminal[1], play_traced(policy, *terminal)
     task = seed % len(trace)
     batch = replay(instances, trace, trace["decision"][task])
-    idle_s, empty_m, _ = imagined(batch, policy, instances.luck)[instances.tasks[0, task]["crane"]]
+    idle_s, empty_m, _ = imagined(batch, policy, instances.noise)[instances.tasks[0, task]["crane"]]
     assert idle_s == pytest.approx(outcomes.idle_total_s[0])
     assert empty_m == pytest.approx(trace["empty_m"].sum())
 
 
 @settings(max_examples=50)
 @given(terminals, policies, seeds)
-def test_what_is_imagined_does_not_depend_on_luck_that_is_still_to_come(terminal, policy, seed):
+def test_what_is_imagined_does_not_depend_on_noise_that_is_still_to_come(terminal, policy, seed):
     trace, _ = play_traced(policy, *terminal)
     decision = 1 + seed % len(trace)
     other, dream = (with_another_future(terminal[1], trace, d, seed) for d in (decision, 1))
     one, two = (replay(each, trace, decision) for each in (terminal[1], other))
-    assert imagined(one, policy, dream.luck) == imagined(two, policy, dream.luck)
+    assert imagined(one, policy, dream.noise) == imagined(two, policy, dream.noise)
 
 
 @pytest.mark.parametrize(("preference", "objective"), [(1.0, 0), (0.0, 1)])

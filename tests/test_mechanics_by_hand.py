@@ -40,7 +40,7 @@ def test_a_truck_that_overtakes_waits_for_its_turn_at_the_quay():
 
 def test_a_yard_crane_serves_whoever_comes_first():
     instances = ring_instance(2, [LOAD_A, LOAD_A])
-    instances.luck["empty_mps"][0, 0] = 5
+    instances.noise["empty_mps"][0, 0] = 5
     trace, _ = play_in_order(instances)
     # The slow truck enters at 100 s behind a queue of one, at 28 km/h.
     assert list(trace["yard_start_s"]) == approx([100 + 250 / 28 * 3.6, 80])
@@ -49,7 +49,7 @@ def test_a_yard_crane_serves_whoever_comes_first():
 @pytest.mark.parametrize(("queued", "kmh"), [(0, 30), (1, 28), (4, 22), (10, 10), (13, 10)])
 def test_both_blocks_queues_slow_their_shared_road(queued, kmh):
     instances = ring_instance(queued + 1, ([LOAD_A, LOAD_B] * 7)[: queued + 1])
-    instances.luck["empty_mps"][0, -1] = 5  # enters the road at 100 s, when the others are queuing
+    instances.noise["empty_mps"][0, -1] = 5  # enters the road at 100 s, when the others are queuing
     last = play_in_order(instances)[0].iloc[-1]
     assert last["road_entry_s"] == approx(100)
     assert last["yard_arrival_s"] == approx(100 + 250 / kmh * 3.6)
@@ -58,7 +58,7 @@ def test_both_blocks_queues_slow_their_shared_road(queued, kmh):
 def test_a_relocation_delays_its_own_truck_and_the_next_in_the_queue():
     instances = ring_instance(2, [LOAD_A, LOAD_A])
     plain, _ = play_in_order(instances)
-    instances.luck["yard_s"][0, 0] += 60
+    instances.noise["yard_s"][0, 0] += 60
     buried, outcomes = play_in_order(instances)
     assert list(plain["yard_end_s"]) == approx([130, 180])
     assert list(buried["yard_end_s"]) == approx([190, 240])

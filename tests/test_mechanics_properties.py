@@ -9,7 +9,7 @@ from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator.bounds import lower_bounds
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.simulator.features import FEATURES
-from moo_dispatch.terminal.luck import draw_luck
+from moo_dispatch.terminal.noise import draw_noise
 from moo_dispatch.terminal.roads import distance_m
 from tests.oracle import Terminal
 from tests.terminals import EQUIPMENT, play_traced, policies, ring_instance, seeds, terminals
@@ -86,13 +86,13 @@ def test_the_bounds_are_reached_where_there_is_no_choice():
 
 
 def with_another_future(instances, trace, decision, seed):
-    """The instance with all luck redrawn that has not run its course by `decision`.
+    """The instance with all noise redrawn that has not run its course by `decision`.
 
     An operation under way is made longer, so that it is still under way.
     """
     now_s = trace.set_index("decision")["dispatched_s"][decision]
-    other = draw_luck(instances.tasks, EQUIPMENT, 0.5, True, [np.random.default_rng(seed)])
-    luck, loads = instances.luck.copy(), trace["type"] == "LOAD"
+    other = draw_noise(instances.tasks, EQUIPMENT, 0.5, True, [np.random.default_rng(seed)])
+    noise, loads = instances.noise.copy(), trace["type"] == "LOAD"
     ends = {
         "empty_mps": trace["road_entry_s"].where(loads, trace["quay_arrival_s"]),
         "loaded_mps": trace["quay_arrival_s"].where(loads, trace["road_entry_s"]),
@@ -101,11 +101,15 @@ def with_another_future(instances, trace, decision, seed):
         "yard_s": trace["yard_end_s"],
     }
     for name, end_s in ends.items():
-        slower = luck[name] + other[name] if name.endswith("_s") else luck[name] / (1 + other[name])
-        luck[name] = np.where(trace["decision"] >= decision, other[name], luck[name])
-        luck[name] = np.where((trace["decision"] < decision) & (end_s > now_s), slower, luck[name])
-    luck["dice"][0, decision:] = other["dice"][0, decision:]
-    return instances._replace(luck=luck)
+        slower = (
+            noise[name] + other[name] if name.endswith("_s") else noise[name] / (1 + other[name])
+        )
+        noise[name] = np.where(trace["decision"] >= decision, other[name], noise[name])
+        noise[name] = np.where(
+            (trace["decision"] < decision) & (end_s > now_s), slower, noise[name]
+        )
+    noise["dice"][0, decision:] = other["dice"][0, decision:]
+    return instances._replace(noise=noise)
 
 
 def replay(instances, trace, decision, features=FEATURES):
@@ -121,7 +125,7 @@ def test_redrawing_everything_unfinished_leaves_the_observation_as_it_was(termin
     trace, _ = play_traced(policy, *terminal)
     decision = 1 + seed % len(trace)
     other = with_another_future(terminal[1], trace, decision, seed)
-    assert not np.array_equal(other.luck, terminal[1].luck)
+    assert not np.array_equal(other.noise, terminal[1].noise)
     seen, seen_again = (replay(each, trace, decision).observe() for each in (terminal[1], other))
     assert np.array_equal(seen.values, seen_again.values)
     assert np.array_equal(seen.allowed, seen_again.allowed)

@@ -48,39 +48,39 @@ def test_an_instance_is_the_same_in_any_batch_and_for_any_fleet():
     many = draw("pareto")
     one = draw_instances(SCENARIOS["pareto"].resized(trucks=80), Stream.VALIDATION, [5])
     assert np.array_equal(one.tasks[0], many.tasks[5])
-    assert np.array_equal(one.luck[0], many.luck[5])
+    assert np.array_equal(one.noise[0], many.noise[5])
 
 
 def test_streams_and_seeds_never_share_an_instance():
     firsts = [
-        luck["quay_s"][0]
+        noise["quay_s"][0]
         for stream in Stream
         for seed in range(4)
-        for luck in draw_instances(SCENARIOS["config-1"], stream, range(6), seed).luck
+        for noise in draw_instances(SCENARIOS["config-1"], stream, range(6), seed).noise
     ]
     assert len(set(firsts)) == len(firsts)
 
 
 def test_speeds_stay_inside_table_3_3_and_chapter_4_has_no_road_noise():
-    luck = draw("pareto").luck
+    noise = draw("pareto").noise
     for field, low, high in (
         ("empty_mps", 40, 50),
         ("loaded_mps", 30, 40),
         ("yard_gantry_mps", 1.8, 5.4),
     ):
-        assert (luck[field].min() * 3.6, luck[field].max() * 3.6) == pytest.approx(
+        assert (noise[field].min() * 3.6, noise[field].max() * 3.6) == pytest.approx(
             (low, high), abs=0.05
         )
-    assert np.unique(draw("config-1").luck["empty_mps"] * 3.6) == pytest.approx([45])
+    assert np.unique(draw("config-1").noise["empty_mps"] * 3.6) == pytest.approx([45])
 
 
 def test_expected_times_are_the_means_of_the_drawn_ones():
-    site, tasks, luck = draw("config-3", 64)
+    site, tasks, noise = draw("config-3", 64)
     standing = tasks["quay_gantry_m"] == 0
-    assert luck["quay_s"][standing].mean() == pytest.approx(site.quay_cycle_s, rel=0.01)
-    assert luck["yard_s"][tasks["is_load"]].mean() == pytest.approx(site.yard_fetch_s, rel=0.02)
-    assert luck["yard_s"][~tasks["is_load"]].mean() == pytest.approx(site.yard_store_s, rel=0.01)
-    assert 25 <= 3600 / luck["quay_s"].mean() <= 50
+    assert noise["quay_s"][standing].mean() == pytest.approx(site.quay_cycle_s, rel=0.01)
+    assert noise["yard_s"][tasks["is_load"]].mean() == pytest.approx(site.yard_fetch_s, rel=0.02)
+    assert noise["yard_s"][~tasks["is_load"]].mean() == pytest.approx(site.yard_store_s, rel=0.01)
+    assert 25 <= 3600 / noise["quay_s"].mean() <= 50
 
 
 def test_relocations_add_whole_moves_to_loads_only_and_more_in_mixed_stacking():
@@ -89,7 +89,7 @@ def test_relocations_add_whole_moves_to_loads_only_and_more_in_mixed_stacking():
     buried, plain = (
         draw_instances(each, Stream.VALIDATION, range(32)) for each in (mixed, unburied)
     )
-    moves = (buried.luck["yard_s"] - plain.luck["yard_s"]) / mixed.equipment.relocation_s
+    moves = (buried.noise["yard_s"] - plain.noise["yard_s"]) / mixed.equipment.relocation_s
     assert moves == pytest.approx(moves.round())
     assert not moves[~buried.tasks["is_load"]].any()
     assert (

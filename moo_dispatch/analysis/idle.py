@@ -25,7 +25,7 @@ def idle(job: Job, members: Sequence[Member], case: Case) -> Rows:
     policy, preference = idle_end(members)
     idle_s = play(policy, instances, preference).idle_total_s
     # From time 0 to its last move, a crane is either idle or working.
-    makespan_s = (idle_s + instances.luck["quay_s"].sum(axis=1)) / instances.working_cranes
+    makespan_s = (idle_s + instances.noise["quay_s"].sum(axis=1)) / instances.working_cranes
     return [{"idle_s": idle_s.round(1).tolist(), "crane_makespan_min": makespan_s.mean() / 60}]
 
 

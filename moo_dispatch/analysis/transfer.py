@@ -22,7 +22,7 @@ from moo_dispatch.terminal.variety import UNSEEN_CRANES, varied_scenario
 def transfer(
     _: Job, members: Sequence[Member], episodes: int, stream: Stream = Stream.TEST
 ) -> Rows:
-    """Each terminal's preference is the one whose smaller gain is largest, on validation luck."""
+    """Each terminal's preference is the one whose smaller gain is largest, on validation noise."""
     scorer, rows = members[0].policy, []
     if not isinstance(scorer, Scorer) or "supply" not in scorer.features:
         raise InputError("only pamoo-es with the extended features can move to another terminal")

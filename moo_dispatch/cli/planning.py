@@ -55,7 +55,7 @@ def plan(
     episodes
         For each point of the sweep: up to 32 by default. The recommendation gets four times that.
     seed
-        Picks the luck.
+        Picks the noise.
     out
         Folder for schedule.csv, sweep.csv, vessels.csv and the curves.
     """

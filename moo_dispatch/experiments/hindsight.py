@@ -23,7 +23,7 @@ JITTER = 0.05  # of the spread of a decision's scores
 
 
 def _starts(member: Member, instance: Instances, rng: np.random.Generator) -> NDArray[np.int64]:
-    """The policy's own episode and jittered ones all meet the same luck, and the best are kept."""
+    """The policy's own episode and jittered ones all meet the same noise, and the best are kept."""
     batch = Batch(instance.take(np.zeros(AUDITIONS, np.int64)), member.policy.features)
     sizes, chosen = np.linspace(0, JITTER, AUDITIONS)[:, None], []
     while batch.decisions_left:

@@ -10,7 +10,7 @@ from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.files import Stored
 from moo_dispatch.learning.devices import on_device
 from moo_dispatch.policies.base import Member
-from moo_dispatch.solvers.base import Bookmark, Problem
+from moo_dispatch.solvers.base import Problem, ResumeState
 
 CURVE_SHARES = (0.0, 0.015, 0.05, 0.12, 0.25, 0.5)  # of the training
 SAVE_EVERY_S = 2.0
@@ -41,7 +41,7 @@ def check_budget(job: Job, problem: Problem) -> None:
 
 def _restore(problem: Problem, checkpoint: Stored) -> tuple[list[Moment], float]:
     saved = decode_checkpoint(checkpoint)
-    problem.bookmark = Bookmark(*saved["bookmark"])
+    problem.resume_state = ResumeState(*saved["bookmark"])
     moments = [
         Moment(
             share, [Member(on_device(policy, problem.device), w) for policy, w in members], *cost
@@ -69,7 +69,7 @@ def train(
         if not moments or share > moments[-1].share:
             moments.append(last)
         if checkpoint.state is not None and seconds >= due_s:
-            bookmark = Bookmark(checkpoint.state, problem.episodes, problem.drawn, problem.turn)
+            bookmark = ResumeState(checkpoint.state, problem.episodes, problem.drawn, problem.turn)
             content = {"bookmark": bookmark, "moments": moments, "seconds": seconds}
             encoded = encode_checkpoint(content)
             due_s = seconds + max(SAVE_EVERY_S, len(encoded) / SAVED_BYTES_PER_S)

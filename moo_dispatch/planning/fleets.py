@@ -95,7 +95,7 @@ def plan_fleet(
     seed: int = 0,
     workers: int = 1,
 ) -> FleetPlan:
-    """The sweep picks a way to dispatch. The fleet is sized on other luck, four times as much."""
+    """The sweep picks a way to dispatch. The fleet is sized on other noise, four times as much."""
     _check(scenario, finish_within_min, fleets)
     most, lowest = min(scenario.tasks, MAX_TRUCKS), min(fleets, default=1)
     usual = (min(round(share * scenario.working_cranes), most) for share in TRUCKS_PER_CRANE)
@@ -119,7 +119,7 @@ def plan_fleet(
         in_time = [trial for trial in trials if trial.likely_finish_min <= deadline]
         fewest = min((trial.trucks for trial in in_time), default=0)
         cheapest = _best([trial for trial in in_time if trial.trucks == fewest] or trials)
-        # On other luck the cheapest may just miss, where the quickest would not.
+        # On other noise the cheapest may just miss, where the quickest would not.
         for start in (cheapest, _best(trials)):
             finish_min = partial(likely_finish_min, start.way)
             if found := _fewest(list(sized), lowest, start.trucks, finish_min, deadline):

@@ -16,7 +16,7 @@ from moo_dispatch.simulator.futures import play_futures
 from moo_dispatch.simulator.kernels import workspace
 from moo_dispatch.simulator.program import pack
 from moo_dispatch.simulator.state import allocate
-from moo_dispatch.terminal.luck import draw_luck
+from moo_dispatch.terminal.noise import draw_noise
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream, generators
 
@@ -71,7 +71,7 @@ class _Planner:
         self.lookahead, self.batch, self.episode = lookahead, batch, episode
         scenario, self.tasks = lookahead.scenario, batch.instances.tasks[episode]
         rngs = generators(Stream.FUTURES, 0, range(2 * lookahead.effort.futures))
-        self.futures = draw_luck(
+        self.futures = draw_noise(
             self.tasks,
             scenario.equipment,
             scenario.storage.relocations_per_load,

@@ -1,4 +1,4 @@
-"""Lower bounds on an instance's two objectives. They read its luck, so they hold for any policy."""
+"""Lower bounds on an instance's two objectives. They read its noise, so they hold for any policy."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,15 +42,15 @@ def _least_empty_m(site: Site, legs: Array) -> float:
     return float(costs[linear_sum_assignment(costs)].sum())
 
 
-def _least_finishes_s(site: Site, tasks: Records, luck: Records, legs: Array) -> Array:
+def _least_finishes_s(site: Site, tasks: Records, noise: Records, legs: Array) -> Array:
     """The earliest that the first, second, ... crane to finish can do so."""
-    empty_s = legs.min(axis=0) / np.maximum(luck["empty_mps"], 30 * KMH)
-    yard_s = tasks["loaded_m"] / np.maximum(luck["loaded_mps"], 30 * KMH) + luck["yard_s"]
+    empty_s = legs.min(axis=0) / np.maximum(noise["empty_mps"], 30 * KMH)
+    yard_s = tasks["loaded_m"] / np.maximum(noise["loaded_mps"], 30 * KMH) + noise["yard_s"]
     to_quay_s = empty_s + yard_s * tasks["is_load"]
     firsts = site.first_task[:-1][np.diff(site.first_task) > 0]
-    never_starved_s = to_quay_s[firsts] + np.add.reduceat(luck["quay_s"], firsts)
+    never_starved_s = to_quay_s[firsts] + np.add.reduceat(noise["quay_s"], firsts)
     # By then the fleet has done all those cranes' work, but for one trip to the yard per truck.
-    work_s = np.add.reduceat(empty_s + yard_s + luck["quay_s"], firsts)
+    work_s = np.add.reduceat(empty_s + yard_s + noise["quay_s"], firsts)
     unfinished_s = np.sort(yard_s * ~tasks["is_load"])[-site.trucks :].sum()
     by_fleet_s = (np.sort(work_s).cumsum() - unfinished_s) / site.trucks
     return np.asarray(np.maximum(np.sort(never_starved_s), by_fleet_s))
@@ -60,9 +60,9 @@ def lower_bounds(instances: Instances) -> Outcomes:
     site, totals = instances.site, []
     if instances.tasks.shape[1] > MAX_BOUND_TASKS:
         raise InputError(f"lower bounds are limited to {MAX_BOUND_TASKS} tasks")
-    for tasks, luck in zip(instances.tasks, instances.luck, strict=True):
+    for tasks, noise in zip(instances.tasks, instances.noise, strict=True):
         legs = _empty_legs(site, tasks)
-        finishes_s = _least_finishes_s(site, tasks, luck, legs)
-        idle_s = finishes_s.sum() - luck["quay_s"].sum()
+        finishes_s = _least_finishes_s(site, tasks, noise, legs)
+        idle_s = finishes_s.sum() - noise["quay_s"].sum()
         totals.append((idle_s, _least_empty_m(site, legs), finishes_s[-1]))
     return Outcomes.of(np.array(totals), instances)

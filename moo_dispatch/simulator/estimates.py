@@ -1,4 +1,4 @@
-"""What a dispatcher can expect, from the plan and mean times. Nothing here is given any luck."""
+"""What a dispatcher can expect, from the plan and mean times. Nothing here is given any noise."""
 
 from moo_dispatch.simulator.jit import inline
 from moo_dispatch.simulator.state import Record

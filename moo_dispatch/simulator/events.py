@@ -64,26 +64,26 @@ def reset(site: Site, state: State) -> None:
 
 
 @inline
-def duration_s(phase: int, truck: Record, task: Record, luck: Record) -> float:
+def duration_s(phase: int, truck: Record, task: Record, noise: Record) -> float:
     if phase == QUAY_SERVICE:
-        seconds = luck["quay_s"]
+        seconds = noise["quay_s"]
     elif phase == YARD_SERVICE:
-        seconds = truck["span_m"] / luck["yard_gantry_mps"] + luck["yard_s"]
+        seconds = truck["span_m"] / noise["yard_gantry_mps"] + noise["yard_s"]
     elif phase == ON_ROAD:
         seconds = truck["span_m"] / truck["road_mps"]
     else:
         loaded = task["is_load"] == (phase == TO_QUAY)
-        seconds = truck["span_m"] / (luck["loaded_mps"] if loaded else luck["empty_mps"])
+        seconds = truck["span_m"] / (noise["loaded_mps"] if loaded else noise["empty_mps"])
     return float(seconds)
 
 
 @inline
 def _begin(
-    tasks: Records, luck: Records, state: State, index: int, phase: int, span_m: float
+    tasks: Records, noise: Records, state: State, index: int, phase: int, span_m: float
 ) -> None:
     truck, now_s = state.trucks[index], state.clock[0]["now_s"]
     truck["phase"], truck["since_s"], truck["span_m"] = phase, now_s, span_m
-    lasts_s = duration_s(phase, truck, tasks[truck["task"]], luck[truck["task"]])
+    lasts_s = duration_s(phase, truck, tasks[truck["task"]], noise[truck["task"]])
     schedule(state.calendar, index, now_s + lasts_s)
 
 
@@ -108,7 +108,7 @@ def _yard_stop(task: Record) -> tuple[int, float]:
 
 @inline
 def _drive(
-    tasks: Records, luck: Records, state: State, index: int, to_yard: bool, metres: float
+    tasks: Records, noise: Records, state: State, index: int, to_yard: bool, metres: float
 ) -> None:
     truck = state.trucks[index]
     task = tasks[truck["task"]]
@@ -117,14 +117,14 @@ def _drive(
         # A truck that is already on its target road has less to go than the bay's offset.
         on_road_m = min(_yard_stop(task)[1], metres)
         truck["on_road_m"] = on_road_m
-        _begin(tasks, luck, state, index, TO_ROAD, metres - on_road_m)
+        _begin(tasks, noise, state, index, TO_ROAD, metres - on_road_m)
     else:
         state.cranes[task["crane"]]["heading"] += 1
-        _begin(tasks, luck, state, index, TO_QUAY, metres)
+        _begin(tasks, noise, state, index, TO_QUAY, metres)
 
 
 @inline
-def dispatch(site: Site, tasks: Records, luck: Records, state: State, chosen: int) -> None:
+def dispatch(site: Site, tasks: Records, noise: Records, state: State, chosen: int) -> None:
     """Give the waiting truck the head task of crane `chosen`, which must be allowed."""
     clock, crane = state.clock[0], state.cranes[chosen]
     index, number, now_s = clock["truck"], crane["head"], clock["now_s"]
@@ -152,20 +152,20 @@ def dispatch(site: Site, tasks: Records, luck: Records, state: State, chosen: in
         state.barriers[chosen] = np.inf
     clock["last_truck"], clock["last_crane"] = index, chosen
     truck["task"], truck["road"], truck["at_m"] = number, task["dropoff_road"], task["dropoff_m"]
-    _drive(tasks, luck, state, index, task["is_load"], empty_m)
+    _drive(tasks, noise, state, index, task["is_load"], empty_m)
 
 
 @inline
-def _enter_road(tasks: Records, luck: Records, state: State, index: int) -> None:
+def _enter_road(tasks: Records, noise: Records, state: State, index: int) -> None:
     truck = state.trucks[index]
     queued = state.road_queues[_yard_stop(tasks[truck["task"]])[0]]
     truck["road_mps"] = max(30 - 2 * queued, 10) * KMH  # Eq. 3.18
     state.log[truck["task"]]["road_entry_s"] = state.clock[0]["now_s"]
-    _begin(tasks, luck, state, index, ON_ROAD, truck["on_road_m"])
+    _begin(tasks, noise, state, index, ON_ROAD, truck["on_road_m"])
 
 
 @inline
-def _serve_at_block(site: Site, tasks: Records, luck: Records, state: State, index: int) -> None:
+def _serve_at_block(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     number, now_s = state.trucks[index]["task"], state.clock[0]["now_s"]
     task = tasks[number]
     block, bay_m = state.blocks[task["block"]], _yard_stop(task)[1]
@@ -175,17 +175,17 @@ def _serve_at_block(site: Site, tasks: Records, luck: Records, state: State, ind
     if task["is_load"]:
         _expect_at_quay(tasks, state, number, free_s + task["loaded_m"] * site.loaded_s_per_m)
     state.log[number]["yard_start_s"] = now_s
-    _begin(tasks, luck, state, index, YARD_SERVICE, gantry_m)
+    _begin(tasks, noise, state, index, YARD_SERVICE, gantry_m)
 
 
 @inline
-def _reach_block(site: Site, tasks: Records, luck: Records, state: State, index: int) -> None:
+def _reach_block(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     number, now_s = state.trucks[index]["task"], state.clock[0]["now_s"]
     task = tasks[number]
     block = state.blocks[task["block"]]
     state.log[number]["yard_arrival_s"] = now_s
     if block["queue"] == 0:
-        _serve_at_block(site, tasks, luck, state, index)
+        _serve_at_block(site, tasks, noise, state, index)
     else:
         if task["is_load"]:
             turn_s = now_s + estimates.backlog_s(site, block, task, now_s, 0)
@@ -199,7 +199,7 @@ def _reach_block(site: Site, tasks: Records, luck: Records, state: State, index:
 
 
 @inline
-def _leave_block(site: Site, tasks: Records, luck: Records, state: State, index: int) -> None:
+def _leave_block(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     truck, now_s = state.trucks[index], state.clock[0]["now_s"]
     number = truck["task"]
     task = tasks[number]
@@ -208,23 +208,23 @@ def _leave_block(site: Site, tasks: Records, luck: Records, state: State, index:
     block["queue"] -= 1
     state.road_queues[_yard_stop(task)[0]] -= 1
     if block["queue"] > 0:
-        _serve_at_block(site, tasks, luck, state, truck["behind"])
+        _serve_at_block(site, tasks, noise, state, truck["behind"])
     if task["is_load"]:
         _expect_at_quay(tasks, state, number, now_s + task["loaded_m"] * site.loaded_s_per_m)
 
 
 @inline
-def _serve_at_quay(site: Site, tasks: Records, luck: Records, state: State, index: int) -> None:
+def _serve_at_quay(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     clock, number = state.clock[0], state.trucks[index]["task"]
     crane = state.cranes[tasks[number]["crane"]]
     clock["idle_s"] += clock["now_s"] - crane["idle_since_s"]
     crane["busy"], crane["expected_free_s"] = 1, clock["now_s"] + site.quay_cycle_s
     state.log[number]["quay_start_s"] = clock["now_s"]
-    _begin(tasks, luck, state, index, QUAY_SERVICE, 0.0)
+    _begin(tasks, noise, state, index, QUAY_SERVICE, 0.0)
 
 
 @inline
-def _reach_quay(site: Site, tasks: Records, luck: Records, state: State, index: int) -> None:
+def _reach_quay(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     number, now_s = state.trucks[index]["task"], state.clock[0]["now_s"]
     crane = state.cranes[tasks[number]["crane"]]
     crane["heading"] -= 1
@@ -232,13 +232,13 @@ def _reach_quay(site: Site, tasks: Records, luck: Records, state: State, index: 
     state.log[number]["quay_arrival_s"] = now_s
     _expect_at_quay(tasks, state, number, now_s)
     if crane["serving"] == number:
-        _serve_at_quay(site, tasks, luck, state, index)
+        _serve_at_quay(site, tasks, noise, state, index)
     else:
         _wait(state, index, AT_QUAY)
 
 
 @inline
-def _leave_quay(site: Site, tasks: Records, luck: Records, state: State, index: int) -> None:
+def _leave_quay(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     number, now_s = state.trucks[index]["task"], state.clock[0]["now_s"]
     crane = state.cranes[tasks[number]["crane"]]
     state.log[number]["quay_end_s"] = crane["idle_since_s"] = crane["expected_free_s"] = now_s
@@ -249,11 +249,11 @@ def _leave_quay(site: Site, tasks: Records, luck: Records, state: State, index: 
     if crane["assigned"] > 0:
         next_in_order = state.log[crane["serving"]]["truck"]
         if state.trucks[next_in_order]["phase"] == AT_QUAY:
-            _serve_at_quay(site, tasks, luck, state, next_in_order)
+            _serve_at_quay(site, tasks, noise, state, next_in_order)
 
 
 @inline
-def advance(site: Site, tasks: Records, luck: Records, state: State) -> bool:
+def advance(site: Site, tasks: Records, noise: Records, state: State) -> bool:
     """Run until a truck needs a task. False means that the episode is over."""
     clock = state.clock[0]
     while state.calendar[NEXT]["due_s"] < np.inf:
@@ -262,25 +262,25 @@ def advance(site: Site, tasks: Records, luck: Records, state: State) -> bool:
         truck = state.trucks[index]
         phase = truck["phase"]
         if phase == TO_ROAD:
-            _enter_road(tasks, luck, state, index)
+            _enter_road(tasks, noise, state, index)
         elif phase == ON_ROAD:
-            _reach_block(site, tasks, luck, state, index)
+            _reach_block(site, tasks, noise, state, index)
         elif phase == TO_QUAY:
-            _reach_quay(site, tasks, luck, state, index)
+            _reach_quay(site, tasks, noise, state, index)
         else:
             if phase != FREE:
                 task, at_quay = tasks[truck["task"]], phase == QUAY_SERVICE
                 if at_quay:
-                    _leave_quay(site, tasks, luck, state, index)
+                    _leave_quay(site, tasks, noise, state, index)
                 else:
-                    _leave_block(site, tasks, luck, state, index)
+                    _leave_block(site, tasks, noise, state, index)
                 if task["is_load"] != at_quay:  # it has just picked its container up
-                    _drive(tasks, luck, state, index, at_quay, task["loaded_m"])
+                    _drive(tasks, noise, state, index, at_quay, task["loaded_m"])
                     continue
                 state.cranes[task["crane"]]["working"] -= 1
                 truck["phase"] = FREE
             if clock["decisions"] < len(tasks):
-                clock["truck"], clock["dice"] = index, luck[clock["decisions"]]["dice"]
+                clock["truck"], clock["dice"] = index, noise[clock["decisions"]]["dice"]
                 return True
             _wait(state, index, FREE)
     return False

@@ -1,4 +1,4 @@
-"""Playing a decision forward over imagined futures. The episode's own luck never comes here."""
+"""Playing a decision forward over imagined futures. The episode's own noise never comes here."""
 
 from typing import Any
 
@@ -40,8 +40,8 @@ def _redraw_operations(tasks: Records, futures: Records, future: int, state: Sta
         truck = state.trucks[index]
         if truck["phase"] >= TO_ROAD:
             for attempt in range(len(futures)):
-                luck = futures[(future + attempt) % len(futures), truck["task"]]
-                lasts_s = duration_s(truck["phase"], truck, tasks[truck["task"]], luck)
+                noise = futures[(future + attempt) % len(futures), truck["task"]]
+                lasts_s = duration_s(truck["phase"], truck, tasks[truck["task"]], noise)
                 if truck["since_s"] + lasts_s >= now_s:
                     break
             schedule(state.calendar, index, max(truck["since_s"] + lasts_s, now_s))
@@ -70,8 +70,8 @@ def play_futures(
         _redraw_operations(tasks, futures, chosen_futures[row], start)
         for column in range(len(candidates)):
             _copy_state(start, trial)
-            luck = futures[chosen_futures[row]]
-            play_on(site, tasks, luck, trial, program, room, candidates[column], until_s)
+            noise = futures[chosen_futures[row]]
+            play_on(site, tasks, noise, trial, program, room, candidates[column], until_s)
             clock = trial.clock[0]
             totals[row, column, 0], totals[row, column, 1] = idle_so_far_s(trial), clock["empty_m"]
             totals[row, column, 2] = clock["decisions"]

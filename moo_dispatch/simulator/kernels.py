@@ -55,7 +55,7 @@ def choose(barriers: Any, scores: Any) -> int:
 def play_on(
     site: Site,
     tasks: Records,
-    luck: Records,
+    noise: Records,
     state: State,
     program: Program,
     room: Workspace,
@@ -69,8 +69,8 @@ def play_on(
     """
     while True:
         if chosen != NO_CRANE:
-            dispatch(site, tasks, luck, state, int(chosen))
-        if not advance(site, tasks, luck, state):
+            dispatch(site, tasks, noise, state, int(chosen))
+        if not advance(site, tasks, noise, state):
             return
         observe(site, tasks, state, program.wanted, room.registers)
         if state.clock[0]["now_s"] > until_s:
@@ -88,8 +88,8 @@ def play_episodes(
     for job in range(len(jobs)):
         program, row = unpack(programs, jobs[job, 0], room.registers), jobs[job, 1]
         reset(instances.site, state)
-        tasks, luck = instances.tasks[row], instances.luck[row]
-        play_on(instances.site, tasks, luck, state, program, room, np.int64(NO_CRANE), np.inf)
+        tasks, noise = instances.tasks[row], instances.noise[row]
+        play_on(instances.site, tasks, noise, state, program, room, np.int64(NO_CRANE), np.inf)
         clock = state.clock[0]
         totals[job, 0], totals[job, 1] = clock["idle_s"], clock["empty_m"]
         totals[job, 2] = clock["now_s"]
@@ -115,11 +115,11 @@ def step_episodes(
     """
     for episode in range(len(scores)):
         state = episode_of(states, episode)
-        tasks, luck, clock = instances.tasks[episode], instances.luck[episode], state.clock[0]
+        tasks, noise, clock = instances.tasks[episode], instances.noise[episode], state.clock[0]
         if starting:
             reset(instances.site, state)
         chosen[episode] = NO_CRANE if starting else choose(state.barriers, scores[episode])
-        play_on(instances.site, tasks, luck, state, watcher, room, chosen[episode], -np.inf)
+        play_on(instances.site, tasks, noise, state, watcher, room, chosen[episode], -np.inf)
         for column in range(len(state.cranes)):
             is_open = allowed[episode, column] = state.barriers[column] == 0
             for feature in range(len(rows)):

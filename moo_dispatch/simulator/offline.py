@@ -20,11 +20,11 @@ REACH = 12  # decisions between the two of a swap, on average; distant swaps sel
 
 @routine
 def _idle_s(instance: Instances, state: State, blind: Program, room: Workspace, order: Any) -> Any:
-    site, tasks, luck = instance.site, instance.tasks[0], instance.luck[0]
+    site, tasks, noise = instance.site, instance.tasks[0], instance.noise[0]
     reset(site, state)
     for decision in range(-1, len(order)):
         chosen = order[decision] if decision >= 0 else np.int64(NO_CRANE)
-        play_on(site, tasks, luck, state, blind, room, chosen, -np.inf)
+        play_on(site, tasks, noise, state, blind, room, chosen, -np.inf)
     return state.clock[0]["idle_s"]
 
 

@@ -29,7 +29,7 @@ class Checkpoint:
     state: State | None = None  # what it would need to go on from here; see `Problem.resume`
 
 
-class Bookmark(NamedTuple):
+class ResumeState(NamedTuple):
     """Where an interrupted run had got to."""
 
     state: State
@@ -48,7 +48,7 @@ class Problem:
     front_size: int = 11
     validation_episodes: int = 64
     bases: Mapping[str, Checkpoint] = field(default_factory=dict)
-    bookmark: Bookmark | None = None
+    resume_state: ResumeState | None = None
     mix: tuple[Scenario, ...] = ()  # to train on, in place of `scenario` alone
     device: str = "cpu"  # for networks
     episodes: int = field(default=0, init=False)
@@ -69,9 +69,9 @@ class Problem:
         A solver whose checkpoints hold states calls this once it is set up. The counts of episodes
         and instances then go on from that checkpoint too.
         """
-        if self.bookmark is None:
+        if self.resume_state is None:
             return None
-        state, self.episodes, self.drawn, self.turn = self.bookmark
+        state, self.episodes, self.drawn, self.turn = self.resume_state
         return state
 
     def training(self, count: int) -> Instances:

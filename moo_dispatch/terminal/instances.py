@@ -1,4 +1,4 @@
-"""Instances: the arrays that the simulator reads, with the plan kept apart from the luck."""
+"""Instances: the arrays that the simulator reads, with the plan kept apart from the noise."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from moo_dispatch.terminal.equipment import Equipment
 from moo_dispatch.terminal.layout import Layout
-from moo_dispatch.terminal.luck import draw_luck
+from moo_dispatch.terminal.noise import draw_noise
 from moo_dispatch.terminal.roads import distance_m
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream, generators
@@ -51,11 +51,11 @@ class Site(NamedTuple):
 
 
 class Instances(NamedTuple):
-    """`tasks` and `luck` have the shape (instances, tasks)."""
+    """`tasks` and `noise` have the shape (instances, tasks)."""
 
     site: Site
     tasks: NDArray[np.void]
-    luck: NDArray[np.void]
+    noise: NDArray[np.void]
 
     @property
     def size(self) -> int:
@@ -70,7 +70,7 @@ class Instances(NamedTuple):
         return int(np.count_nonzero(np.diff(self.site.first_task)))
 
     def take(self, rows: slice | NDArray[np.integer]) -> "Instances":
-        return Instances(self.site, self.tasks[rows], self.luck[rows])
+        return Instances(self.site, self.tasks[rows], self.noise[rows])
 
 
 def locate_tasks(layout: Layout, work: WorkLists) -> NDArray[np.void]:
@@ -137,5 +137,5 @@ def draw_instances(
         scenario.supply_window_s,
     )
     return Instances(
-        site, tasks, draw_luck(tasks, scenario.equipment, relocations, scenario.road_noise, rngs)
+        site, tasks, draw_noise(tasks, scenario.equipment, relocations, scenario.road_noise, rngs)
     )

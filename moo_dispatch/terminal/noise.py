@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from moo_dispatch.terminal.equipment import Equipment, Move
 
-LUCK = np.dtype(
+NOISE = np.dtype(
     [
         ("empty_mps", "f8"),
         ("loaded_mps", "f8"),
@@ -19,7 +19,7 @@ LUCK = np.dtype(
 )
 
 
-def draw_luck(
+def draw_noise(
     tasks: NDArray[np.void],
     equipment: Equipment,
     relocations_per_load: float,
@@ -41,16 +41,16 @@ def draw_luck(
         hoist_s = move.hoist_m / equipment.hoist.at(next(draws))
         return np.asarray(trolley_s + hoist_s + move.positioning_s * exponential() + move.fixed_s)
 
-    luck = np.empty(shape, LUCK)
+    noise = np.empty(shape, NOISE)
     for field, speed in (("empty_mps", equipment.empty), ("loaded_mps", equipment.loaded)):
         quantile = next(draws)
-        luck[field] = speed.at(quantile) if road_noise else speed.mean
+        noise[field] = speed.at(quantile) if road_noise else speed.mean
     quay_gantry_s = tasks["quay_gantry_m"] / equipment.gantry.at(next(draws))
-    luck["quay_s"] = quay_gantry_s + move_s(equipment.quay_move)
-    luck["yard_gantry_mps"] = equipment.gantry.at(next(draws))
+    noise["quay_s"] = quay_gantry_s + move_s(equipment.quay_move)
+    noise["yard_gantry_mps"] = equipment.gantry.at(next(draws))
     # A floored exponential is geometric; this scale gives it the mean asked for.
     scale = 1 / np.log1p(1 / relocations_per_load) if relocations_per_load else 0.0
     relocations = np.floor(exponential() * scale) * tasks["is_load"]
-    luck["yard_s"] = move_s(equipment.yard_move) + relocations * equipment.relocation_s
-    luck["dice"] = next(draws) * 2**31
-    return luck
+    noise["yard_s"] = move_s(equipment.yard_move) + relocations * equipment.relocation_s
+    noise["dice"] = next(draws) * 2**31
+    return noise
