@@ -104,8 +104,10 @@ def test_a_study_is_found_by_what_it_makes():
 def test_the_figures_command_gives_the_committed_tables(cli, tmp_path):
     assert cli("figures", "--records", ROOT / "results" / "paper", "--out", tmp_path)[0] == 0
     committed = ROOT / "paper_figures"
-    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in committed.iterdir()}
-    for path in tmp_path.iterdir():
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
+        path.name for path in committed.glob("[!.]*")
+    }
+    for path in tmp_path.glob("[!.]*"):
         if path.suffix not in (".png", ".pdf"):
             assert path.read_bytes() == (committed / path.name).read_bytes(), path.name
 

@@ -9,7 +9,7 @@ from moo_dispatch.analysis.leads import GPS, leads_table, shapes_table
 from moo_dispatch.analysis.lookahead import lookahead_follow_ups, lookahead_table
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.files import turn_to_write, write_text
+from moo_dispatch.files import turn_to_write, write_output
 from moo_dispatch.reporting.comparison import Comparison
 from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
 from moo_dispatch.workers.crews import Hands
@@ -54,5 +54,5 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) 
         comparison.write(folder)
         write_spreadsheet(looked, folder / "lookahead.csv")
         write_spreadsheet(calibrated, folder / "calibration.csv")
-        write_text(folder / "report.md", report)
+        write_output(folder / "report.md", report)
     return report

@@ -19,6 +19,7 @@ from moo_dispatch.cli.options import (
 )
 from moo_dispatch.cli.terminals import Where
 from moo_dispatch.errors import InputError
+from moo_dispatch.files import claim
 
 if TYPE_CHECKING:
     from moo_dispatch.policies.base import Policy
@@ -142,6 +143,7 @@ def evaluate(
     if plot:
         from moo_dispatch.reporting.episode_files import write_response
 
+        claim(plot.parent, [plot.name])
         write_response(player, sample, preference, plot)
     least = evaluation.bounds(sample)._asdict() if bounds else {}
     results = {}
@@ -202,5 +204,6 @@ def trace(
     from moo_dispatch.reporting.episode_files import write_trace
 
     player, scenario, preference = setup.resolve(policy)
+    claim(out, ("trace.csv", "gantt.png", "terminal.png"), (setup.scenario, setup.work_list))
     write_trace(player, Sample(scenario, 1, setup.seed, setup.stream), preference, out)
     note(f"trace.csv and its drawings are in {out}")

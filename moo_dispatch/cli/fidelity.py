@@ -38,8 +38,8 @@ def check_model(*, episodes: Count = 256, out: Path = Path("results/local/fideli
         Folder for the report and its tables as CSV.
     """
     from moo_dispatch.fidelity.report import write_report
-    from moo_dispatch.files import make_writable_folder
+    from moo_dispatch.files import claim
 
-    make_writable_folder(out)
+    claim(out, ("report.md", "table_4_3.csv", "table_4_4.csv", "bounds.csv"))
     print(write_report(episodes, out), end="")
     note(f"The report and its tables are in {out}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from moo_dispatch.cli.options import note
 from moo_dispatch.errors import InputError
+from moo_dispatch.files import claim
 
 
 def report(folder: Path, /, *, scenario: str | None = None, out: Path | None = None) -> None:
@@ -26,5 +27,6 @@ def report(folder: Path, /, *, scenario: str | None = None, out: Path | None = N
     from moo_dispatch.reporting.html_report import write_html_report
 
     out = out or folder / "report.html"
+    claim(out.parent, [out.name])
     write_html_report(folder, out, scenario)
     note(f"Wrote {out}")

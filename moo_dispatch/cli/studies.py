@@ -78,7 +78,7 @@ def figures(
     out
         Folder for the tables, the figures and their index page.
     """
-    from moo_dispatch.files import make_writable_folder, write_text
+    from moo_dispatch.files import make_writable_folder, write_output
     from moo_dispatch.studies.outputs import write_outputs
     from moo_dispatch.studies.publishing import finished_plans
 
@@ -86,7 +86,7 @@ def figures(
     make_writable_folder(out)
     heading = "# Tables and figures\n\nWritten by `python -m benchmarks.figures`.\n\n"
     index = out / "index.md"
-    write_text(index, heading + write_outputs(plans, out))
+    write_output(index, heading + write_outputs(plans, out))
     note(f"Tables and figures are in {out}; {index} shows them all")
 
 

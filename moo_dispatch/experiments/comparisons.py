@@ -14,7 +14,7 @@ from moo_dispatch.experiments.naming import find_policy, import_reference, is_re
 from moo_dispatch.experiments.profiles import PROFILES, Entry, Profile, Sizes
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.files import write_whole
+from moo_dispatch.files import write_output
 from moo_dispatch.policies.own import name_of
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.solvers.own import Own
@@ -131,7 +131,7 @@ class Request(NamedTuple):
             published=self.published,
             test_episodes=self.test_episodes,
         )
-        write_whole(folder / _CONTENTS, contents.model_dump_json(indent=2).encode())
+        write_output(folder / _CONTENTS, contents.model_dump_json(indent=2).encode())
         return read_comparison(folder)
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 
 from moo_dispatch.experiments.evaluation import Sample, bounds, evaluate
 from moo_dispatch.fidelity.targets import table_4_4_scenarios, thesis_table
+from moo_dispatch.files import write_output
 from moo_dispatch.metrics.intervals import half_width
 from moo_dispatch.policies.rules import RULES
-from moo_dispatch.reporting.tables import to_markdown
+from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
 from moo_dispatch.terminal.model import CONFIGURATIONS, MODEL, MODEL_VERSION, SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
 
@@ -84,7 +85,7 @@ def _errors(table: pd.DataFrame) -> str:
 def write_report(episodes: int, folder: Path) -> str:
     fitted, rules, room = table_4_4(episodes), table_4_3(episodes), room_left(episodes)
     for name, table in (("table_4_4", fitted), ("table_4_3", rules), ("bounds", room)):
-        table.round(2).to_csv(folder / f"{name}.csv", index=False)
+        write_spreadsheet(table.round(2), folder / f"{name}.csv")
     shared = rules.dropna(subset="thesis_s")
     by_rule = shared.groupby("rule")[["ours_s", "thesis_s"]].mean()
     within = ", ".join(f"{_rank_correlation(rows):.2f}" for _, rows in shared.groupby("scenario"))
@@ -107,5 +108,5 @@ each configuration.
 ## Lower bounds beside `supply-demand`, on the first {min(episodes, BOUND_EPISODES)} instances
 
 {to_markdown(room.round(1))}"""
-    (folder / "report.md").write_text(report, encoding="utf-8")
+    write_output(folder / "report.md", report)
     return report

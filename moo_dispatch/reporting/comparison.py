@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from moo_dispatch.experiments.records import Run
-from moo_dispatch.files import write_text
+from moo_dispatch.files import remove_output, write_output
 from moo_dispatch.reporting.frames import curves_frame, fronts_frame, summary_frame
 from moo_dispatch.reporting.front_plots import plot_anytime, plot_fronts
 from moo_dispatch.reporting.style import save_figure, solver_looks
@@ -60,8 +60,8 @@ class Comparison:
         fronts, curves, looks = self.fronts, self.curves, solver_looks(self.fronts)
         write_spreadsheet(self.summary, folder / "summary.csv")
         write_spreadsheet(fronts, folder / "fronts.csv")
-        write_text(folder / "pareto.md", repr(self))
-        write_text(folder / "pareto.tex", to_latex(self.table, footnote=self.footnote))
+        write_output(folder / "pareto.md", repr(self))
+        write_output(folder / "pareto.tex", to_latex(self.table, footnote=self.footnote))
         fleets = fronts["trucks"].unique()
 
         def draw_fronts(axes: Sequence[Axes]) -> None:
@@ -78,7 +78,7 @@ class Comparison:
         anytime = [folder / f"anytime.{suffix}" for suffix in ("csv", "png", "pdf")]
         if curves.empty:
             for path in anytime:  # an earlier comparison's curves would pass for this one's
-                path.unlink(missing_ok=True)
+                remove_output(path)
         else:
             write_spreadsheet(curves, folder / "anytime.csv")
             save_figure(anytime[1:], draw_curves, (len(fleets), 2))

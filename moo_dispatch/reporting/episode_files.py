@@ -4,7 +4,7 @@ from pathlib import Path
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.evaluation import Sample, rates_over_time
-from moo_dispatch.files import make_writable_folder
+from moo_dispatch.files import remove_output
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.playing import Preference, steps
@@ -19,7 +19,6 @@ def write_trace(
     policy: Policy | LookAhead, sample: Sample, preference: Preference, folder: Path
 ) -> None:
     """The sample's first episode, as a table, a Gantt chart and a map."""
-    make_writable_folder(folder)
     layout = sample.scenario.map.layout
     *_, batch = steps(policy, sample.draw(range(1)), preference)
     trace, tasks = trace_table(batch, layout, sample.scenario.work), batch.instances.tasks[0]
@@ -29,7 +28,7 @@ def write_trace(
         [folder / "gantt.png"], lambda axes: plot_gantt(trace, axes[0]), inches=gantt_inches
     )
     if not layout.can_be_drawn:
-        (folder / "terminal.png").unlink(missing_ok=True)  # it would be another terminal's
+        remove_output(folder / "terminal.png")  # it would be another terminal's
         return
     save_figure(
         [folder / "terminal.png"],
@@ -44,7 +43,6 @@ def write_response(
     """Plot a schedule's effect, beside that of holding its first preference throughout."""
     if not isinstance(schedule, Schedule) or path.suffix.lower() not in (".png", ".pdf"):
         raise InputError("--plot needs a --schedule, and a file name that ends in .png or .pdf")
-    make_writable_folder(path.parent)
     held = schedule.preferences[0]
     rates = {
         "scheduled": rates_over_time(policy, sample, schedule),

@@ -18,7 +18,7 @@ from moo_dispatch.experiments.comparisons import read_comparison
 from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.files import write_whole
+from moo_dispatch.files import write_output
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, steps
 from moo_dispatch.reporting.comparison import Comparison
 from moo_dispatch.reporting.replay import Replay, replay
@@ -118,4 +118,4 @@ def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> 
             *((sources / n).read_text("utf-8") for n in ("replay.js", "report.js")),
         ],
     )
-    write_whole(path, page.encode())
+    write_output(path, page.encode())

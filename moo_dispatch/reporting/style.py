@@ -13,7 +13,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from moo_dispatch.files import write_whole
+from moo_dispatch.files import write_output
 
 IDLE_LABEL = "Quay crane idle time (min/QC)"
 EMPTY_LABEL = "Empty distance (m/task)"
@@ -80,7 +80,7 @@ def save_figure(
         for path in paths:
             undated = {"CreationDate": None} if path.suffix == ".pdf" else None
             figure.savefig(image := BytesIO(), format=path.suffix[1:], dpi=dpi, metadata=undated)
-            write_whole(path, image.getvalue())
+            write_output(path, image.getvalue())
 
 
 def save_journal_figure(

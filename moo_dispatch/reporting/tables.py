@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
-from moo_dispatch.files import write_text
+from moo_dispatch.files import write_output
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.metrics.intervals import half_width
@@ -136,7 +136,12 @@ def spreadsheet_text(cell: object) -> object:
 
 def write_spreadsheet(table: pd.DataFrame, path: Path) -> None:
     words = table.select_dtypes(exclude="number")
-    write_text(path, table.assign(**words.map(spreadsheet_text)).to_csv(index=False))
+    write_csv(path, table.assign(**words.map(spreadsheet_text)).to_csv(index=False))
+
+
+def write_csv(path: Path, text: str) -> None:
+    """Excel takes a file for UTF-8 only if it starts with a byte order mark."""
+    write_output(path, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from moo_dispatch.files import write_text
+from moo_dispatch.files import write_output
 from moo_dispatch.reporting.tables import markdown_text, to_csv, to_latex, to_markdown
 from moo_dispatch.studies import figures, idle_tables, learning, tables
 from moo_dispatch.studies.files import Output
@@ -45,7 +45,7 @@ def _write_output(plan: Plan, output: Output, folder: Path) -> str:
             "tex": to_latex(table, f"{output.title}. {caption}"),
         }
         for suffix, text in texts.items():
-            write_text(folder / f"{name}.{suffix}", text)
+            write_output(folder / f"{name}.{suffix}", text)
         suffixes = list(texts)
     links = ", ".join(f"[{suffix}]({name}.{suffix})" for suffix in suffixes)
     return f"### {title}\n\n{body}\nFiles: {links}\n"
