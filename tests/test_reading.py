@@ -12,7 +12,7 @@ import moo_dispatch as md
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.reading import tables
 from moo_dispatch.reading.scenarios import find_scenario
-from moo_dispatch.reading.work_lists import Spelling
+from moo_dispatch.reading.spelling import Spelling
 
 TEMPLATE = (files("moo_dispatch.planning") / "template.toml").read_text()
 HEADER = "Id,Source,Destination,Type,Source Bay,Destination Bay"

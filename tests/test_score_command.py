@@ -75,6 +75,34 @@ def test_three_objectives_can_be_picked_from_among_other_columns(score):
 
 
 def test_a_front_too_large_for_an_exact_hypervolume_is_refused(score):
-    rows = [",".join(map(str, [i, -i] * 5)) for i in range(300)]
+    rows = [",".join(map(str, [2 * i, -i] * 5)) for i in range(300)]
     code, message = score("\n".join([",".join("abcdefghij"), *rows]), options=())
     assert (code, "limited" in message) == (2, True)
+
+
+@pytest.mark.parametrize("header", ["empty,idle", "empty_km,waiting", "Empty metres,Idle minutes"])
+def test_one_front_scores_the_same_with_its_columns_swapped_and_renamed(header, score):
+    ours, theirs = score(CLEAN, f"{header}\n30,1.5\n20,2.5\n10,4\n")
+    assert theirs["hypervolume"] == ours["hypervolume"]
+    assert ours["objectives"] == ["idle", "empty"]
+
+
+def test_columns_with_other_names_go_by_position_unless_their_sizes_disagree(score):
+    ours, theirs = score(CLEAN, CLEAN.replace("idle,empty", "f1,f2"))
+    assert theirs["hypervolume"] == ours["hypervolume"]
+    assert "don't match" in score(CLEAN, "f1,f2\n30,1.5\n20,2.5\n")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("trial,a,b\n7,1,2\n9,2,1\n", "is the column 'trial' an objective"),
+        ("n,a,b\n1,5,2\n2,4,3\n3,1,9\n", "--columns a,b"),
+        ("idle_min_per_qc,empty_m_per_task,makespan_min\n1,2,3\n", "'makespan_min'"),
+        ('a,b,note\n1,3,"good\n2,2,\n3,1,\n', "row 2: a quotation mark"),
+        ("solver,a,b\nmine,1,3\n,2,2\n", "line 3: its solver is empty"),
+    ],
+)
+def test_nothing_doubtful_is_guessed(text, cause, score):
+    code, message = score(text)
+    assert (code, cause in message) == (2, True)

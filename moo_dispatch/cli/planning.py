@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, comma_list, note, print_json
-from moo_dispatch.cli.terminals import Export
+from moo_dispatch.cli.terminals import Export, Where
 from moo_dispatch.errors import InputError
 
 _SHAPES: dict[type, str] = {
@@ -59,23 +59,20 @@ def plan(
     out
         Folder for schedule.csv, sweep.csv, vessels.csv and the curves.
     """
-    from moo_dispatch.files import make_writable_folder
+    from moo_dispatch.files import claim
     from moo_dispatch.planning import advice
     from moo_dispatch.planning.fleets import plan_fleet
-    from moo_dispatch.reading.scenarios import find_scenario
     from moo_dispatch.workers.local import available_cores
 
-    if work_list.resolve() in [(out / name).resolve() for name in advice.TABLES]:
-        raise InputError(f"the plan would overwrite {work_list}; give another --out")
-    found = find_scenario(scenario, work_list, export.spelling)
+    found = Where(scenario=scenario, work_list=work_list, **vars(export)).find()
+    claim(out, [*advice.TABLES, "curves.png", "curves.pdf"], inputs=[work_list, scenario])
     fleets = comma_list("--trucks", trucks, int) if trucks else []
     result = plan_fleet(found, finish_within, fleets, episodes, seed, workers or available_cores())
+    advice.write_plan(result, out)
     if as_json:
         print_json(advice.as_record(result))
     else:
         print(advice.as_text(result))
-    make_writable_folder(out)
-    advice.write_plan(result, out)
     note(f"The schedule, the whole sweep and its curves are in {out}")
 
 

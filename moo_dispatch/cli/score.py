@@ -20,7 +20,7 @@ def score(
     Parameters
     ----------
     files
-        CSV files with a header and a column per objective, or a fronts.csv from pareto.
+        CSV files or workbooks with a column per objective, or a fronts.csv from pareto.
     reference
         The reference point, such as 30,900; values then stay as they are. Without it they are
         min-max normalised over all the fronts given, as in the thesis.
@@ -32,7 +32,7 @@ def score(
     from moo_dispatch.reading.front_files import read_fronts
 
     if not files:
-        raise InputError("score needs at least one CSV file")
+        raise InputError("score needs at least one file")
     corner = None if reference is None else comma_list("--reference", reference, float)
     fronts = read_fronts(files, comma_list("--columns", columns, str) if columns else ())
     box, scores = Box.min_max([front.points for front in fronts]), []
@@ -40,8 +40,10 @@ def score(
         points = nondominated(front.points if corner else box.normalise(front.points))
         measures = {"hypervolume": hypervolume(points, corner), "sparsity": sparsity(points)}
         scores.append({"front": front.name, **measures, "points": len(points)})
+        scores[-1]["objectives"] = list(front.columns)
     if as_json:
         print_json(scores)
     else:
         line = "{front}: hypervolume {hypervolume:.6g}, sparsity {sparsity:.6g}, {points} points"
-        print(*(line.format(**row) for row in scores), sep="\n")
+        for row, front in zip(scores, fronts, strict=True):
+            print(line.format(**row), "in", ", ".join(front.columns))

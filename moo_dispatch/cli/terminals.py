@@ -10,7 +10,7 @@ from moo_dispatch.cli.options import comma_list, note
 from moo_dispatch.errors import InputError
 
 if TYPE_CHECKING:
-    from moo_dispatch.reading.work_lists import Spelling
+    from moo_dispatch.reading.spelling import Spelling
     from moo_dispatch.terminal.scenario import Scenario
 
 
@@ -26,23 +26,33 @@ class Export:
         Its own words for LOAD, with commas between.
     discharge_codes
         And for DISCHARGE.
+    skip_codes
+        Other kinds of move, such as RESTOW,GATE. Their rows are counted and left out.
+    positions
+        How a yard position holds its block and bay: block-bay for A1-16-3, block2bay2 for A1163.
+    stowage_bays
+        Vessel bays are stowage numbers: odd for 20 feet, even for 40.
     """
 
     columns: str | None = None
     load_codes: str | None = None
     discharge_codes: str | None = None
+    skip_codes: str | None = None
+    positions: str | None = None
+    stowage_bays: bool = False
 
     @property
     def spelling(self) -> "Spelling":
-        from moo_dispatch.reading.work_lists import Spelling
+        from moo_dispatch.reading.spelling import Spelling
 
-        pairs, loads, discharges = (
+        pairs, loads, discharges, skips = (
             tuple(comma_list("", text, str)) if text else ()
-            for text in (self.columns, self.load_codes, self.discharge_codes)
+            for text in (self.columns, self.load_codes, self.discharge_codes, self.skip_codes)
         )
         if not all("=" in pair for pair in pairs):
             raise InputError(f"--columns looks like crane=CHE,block=Yard, not {self.columns!r}")
-        return Spelling(dict(pair.split("=", 1) for pair in pairs), loads, discharges)
+        columns = dict(pair.split("=", 1) for pair in pairs)
+        return Spelling(columns, loads, discharges, skips, self.positions, self.stowage_bays)
 
 
 @Parameter(name="*")
@@ -54,16 +64,18 @@ class Where(Export):
     scenario
         pareto (the default), config-1 to config-6, or a scenario file.
     work_list
-        A CSV or xlsx file of tasks, in place of generated ones.
+        A CSV file or workbook of tasks, in place of generated ones.
     """
 
     scenario: str | None = None
     work_list: Path | None = None
 
     def find(self) -> "Scenario":
-        from moo_dispatch.reading.scenarios import find_scenario
+        from moo_dispatch.reading.scenarios import read_inputs
 
-        scenario = find_scenario(self.scenario, self.work_list, self.spelling)
+        scenario, found = read_inputs(self.scenario, self.work_list, self.spelling)
+        if found:
+            note(found)
         if scenario.terminal and scenario.terminal.laid_out:
             note(f"Layout: {scenario.layout_origin}")
         return scenario

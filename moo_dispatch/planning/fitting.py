@@ -14,7 +14,7 @@ from moo_dispatch.reading.move_logs import read_move_log
 from moo_dispatch.reading.rows import naming
 from moo_dispatch.reading.scenario_files import ScenarioFile, build_scenario
 from moo_dispatch.reading.scenarios import base_scenario, is_file
-from moo_dispatch.reading.work_lists import Spelling
+from moo_dispatch.reading.spelling import Spelling
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream

@@ -1,4 +1,4 @@
-"""Reading fronts from CSV files, as people and spreadsheets save them."""
+"""Reading fronts from CSV files and workbooks, as people and spreadsheets save them."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.metrics.fronts import OBJECTIVES, Points, as_points
-from moo_dispatch.reading.rows import Row, csv_rows, naming, plain, read_text
-from moo_dispatch.reading.written_numbers import UnreadableNumberError, is_number, read_numbers
+from moo_dispatch.metrics.fronts import Points, as_points
+from moo_dispatch.reading import workbooks
+from moo_dispatch.reading.rows import Row, csv_rows, identity, naming, plain, read_text
+from moo_dispatch.reading.written_numbers import UnreadableCellError, is_number, read_numbers
 
 MAX_BYTES = 64 * 2**20
 _GROUPS = ("solver", "trucks", "seed")
+_USUAL = ("idle_min_per_qc", "empty_m_per_task")
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity|n/?a|null|none|#.*|)", re.IGNORECASE)
 _SAMPLE_CHARACTERS = 20_000
+_SETTING = re.compile(r"(.*_)?(weight|preference|ci95)(_.*)?|policy|features|unnamed:_\d+")
+_COUNTER = re.compile(
+    r"(.*_)?(id|no\.?|nr|number|index)|#|run|row|point|solution|rank|trial|episode|generation|iteration"
+)
 
 
 class Front(NamedTuple):
@@ -63,9 +69,24 @@ def _split_header(rows: list[Row]) -> tuple[Row, list[Row]]:
     return rows[at], rows[at + 1 :]
 
 
+def _rows(path: Path) -> list[Row]:
+    if path.suffix.lower() not in workbooks.SUFFIXES:
+        text = read_text(path, MAX_BYTES)
+        rows = list(csv_rows(text, _delimiter(text[:_SAMPLE_CHARACTERS])))
+        width = max((len(row.cells) for row in rows if not row.widths), default=2)
+        for row in rows:
+            row.check_quotes(width)
+        return rows
+    sheets = {name: list(rows) for name, rows in workbooks.workbook_rows(path)}
+    filled = [name for name, rows in sheets.items() if any(_number_count(r) >= 2 for r in rows)]
+    if len(filled) > 1:
+        raise InputError(f"the sheets {', '.join(filled)} all hold numbers; hide all but one")
+    return sheets[filled[0]] if filled else []
+
+
 def _read(path: Path, wanted: Sequence[str]) -> list[Front]:
-    text = read_text(path, MAX_BYTES)
-    header, rows = _split_header(list(csv_rows(text, _delimiter(text[:_SAMPLE_CHARACTERS]))))
+    header, rows = _split_header(_rows(path))
+    rows = [row for row in rows if row.cells != header.cells]  # files that were joined
     names = [plain(cell) for cell in header.cells]
     for row in rows:
         if any(row.cells[len(names) :]):
@@ -78,9 +99,15 @@ def _read(path: Path, wanted: Sequence[str]) -> list[Front]:
     points = _numbers(rows, {name: names.index(name) for name in wanted})
 
     labels = [(name, names.index(name)) for name in _GROUPS if name in names and name not in wanted]
+    for name, column in labels:
+        blank = [row.line for row in rows if not row.cells[column]]
+        if 0 < len(blank) < len(rows):
+            raise InputError(f"line {blank[0]}: its {name} is empty, so its front is unknown")
     groups: dict[str, list[int]] = {}
+    spellings: dict[str, str] = {}
     for index, row in enumerate(rows):
         label = "".join(f" {name}={row.cells[column]}" for name, column in labels)
+        label = spellings.setdefault(identity(label), label)
         groups.setdefault(f"{path}{label}", []).append(index)
     return [Front(name, tuple(wanted), points[members]) for name, members in groups.items()]
 
@@ -92,31 +119,73 @@ def _is_words(cells: list[str]) -> bool:
 
 
 def _objective_columns(names: list[str], rows: list[Row]) -> Sequence[str]:
-    if set(OBJECTIVES) <= set(names):
-        return OBJECTIVES
-    return [
+    """Those that have intervals, as in our own files, or else all that hold numbers."""
+    cells = {name: [row.cells[column] for row in rows] for column, name in enumerate(names) if name}
+    numeric = [
         name
-        for column, name in enumerate(names)
-        if name and name not in _GROUPS and not _is_words([row.cells[column] for row in rows])
+        for name in cells
+        if name not in _GROUPS and not _SETTING.fullmatch(name) and not _is_words(cells[name])
     ]
+    if len(measured := [name for name in numeric if f"{name}_ci95" in cells]) > 1:
+        return measured
+    counts = [list(map(str, range(first, first + len(rows)))) for first in (0, 1)]
+    doubtful = [
+        name
+        for name in numeric
+        if _COUNTER.fullmatch(name)
+        or (len(numeric) > 2 and len(rows) > 2 and cells[name] in counts)
+        or (name not in _USUAL and set(_USUAL) <= set(numeric))
+    ]
+    if doubtful:
+        rest = ",".join(name for name in numeric if name not in doubtful)
+        raise InputError(
+            f"is the column {doubtful[0]!r} an objective? Choose with --columns, such as "
+            f"--columns {rest or ','.join(numeric)}"
+        )
+    if len(numeric) < 2 and len(cells) == sum(map(bool, names)):
+        raise InputError("it has no two columns of objectives; name them with --columns")
+    return numeric
 
 
 def _numbers(rows: list[Row], columns: dict[str, int]) -> Points:
     cells = [row.cells[column] for row in rows for column in columns.values()]
     try:
         return as_points(np.reshape(read_numbers(cells), (len(rows), len(columns))))
-    except UnreadableNumberError as error:
+    except UnreadableCellError as error:
         row, column = divmod(error.index, len(columns))
         place = f"line {rows[row].line}, column {list(columns)[column]!r}"
         raise InputError(f"{place}: {cells[error.index][:40]!r} {error}") from error
 
 
+def _alike(name: str, other: str) -> bool:
+    """
+    >>> _alike("empty_distance", "dist_m"), _alike("idle_min", "makespan_min")
+    (True, False)
+    """
+    words, others = (
+        set(re.findall(r"[^\W_]{4,}", each)) - {"mean", "total"} for each in (name, other)
+    )
+    return name == other or any(a.startswith(b) or b.startswith(a) for a in words for b in others)
+
+
 def _aligned(front: Front, first: Front) -> Front:
-    if set(front.columns) == set(first.columns):
-        order = [front.columns.index(name) for name in first.columns]
-        return Front(front.name, first.columns, front.points[:, order])
+    """Columns are matched by name. Any others go by position, unless their sizes say otherwise."""
     if len(front.columns) != len(first.columns):
         raise InputError(
             f"it has {len(front.columns)} objectives, and {first.name} has {len(first.columns)}"
         )
-    return front
+    places, free = {}, list(range(len(front.columns)))
+    for matches in (str.__eq__, _alike):
+        for place, name in enumerate(first.columns):
+            found = [column for column in free if matches(name, front.columns[column])]
+            if place not in places and len(found) == 1:
+                places[place] = free.pop(free.index(found[0]))
+    left = [place for place in range(len(first.columns)) if place not in places]
+    ours, theirs = (np.abs(each.points).mean(axis=0) for each in (first, front))
+    if np.argsort(ours[left]).tolist() != np.argsort(theirs[free]).tolist():
+        raise InputError(
+            f"its columns {', '.join(front.columns)} don't match {', '.join(first.columns)} in "
+            f"{first.name}, by name or by size; give them the same names"
+        )
+    order = [column for _, column in sorted((places | dict(zip(left, free, strict=True))).items())]
+    return Front(front.name, tuple(front.columns[at] for at in order), front.points[:, order])

@@ -7,19 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from moo_dispatch.reading.forms import MOVE_LOG, TIMES
 from moo_dispatch.reading.places import Moves, with_moves
 from moo_dispatch.reading.rows import identity, naming
-from moo_dispatch.reading.tables import Form, Table, read_table
-from moo_dispatch.reading.work_lists import PLACE_FIELDS, Spelling, read_bays
+from moo_dispatch.reading.spelling import Spelling, read_bays
+from moo_dispatch.reading.tables import Table
 from moo_dispatch.reading.written_numbers import is_number
 from moo_dispatch.terminal.scenario import Scenario
 
 NEEDED = ("dispatched", "quay_start", "quay_end", "yard_start", "yard_end")
-TIMES = (*NEEDED, "quay_arrival", "yard_arrival")
-_FORM = Form(
-    PLACE_FIELDS | {"truck": ()} | {name: (f"{name} s", f"{name} time") for name in TIMES},
-    [("crane", "block", "truck", *NEEDED)],
-)
 LONGEST_MOVE_S = 12 * 3600
 
 
@@ -85,13 +81,13 @@ def read_move_log(
 ) -> tuple[Scenario, pd.DataFrame]:
     """The scenario with the logged tasks and fleet, and a row of times for each of its tasks."""
     with naming(path):
-        table = read_table(path, _FORM, spelling.columns or {})
+        table = spelling.read(path, MOVE_LOG)
         times = _times(table)
         is_load = (times["yard_start"] < times["quay_start"]).to_numpy()
         _check_order(table, times, is_load)
         bays = read_bays(table, "vessel_bay"), read_bays(table, "block_bay")
-        places = table.text("crane"), table.text("block")
+        places = table.text("crane"), table.text("block"), [""] * len(is_load)
         moves = Moves(table, *places, is_load, *bays, times["quay_start"].to_numpy())
-        scenario, order = with_moves(scenario, moves)
+        scenario, order = with_moves(scenario, moves, spelling)
         times["truck"] = pd.factorize(pd.Series(table.text("truck")).map(identity))[0]
         return scenario.resized(times["truck"].nunique()), times.iloc[order].reset_index(drop=True)

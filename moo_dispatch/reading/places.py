@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.reading.rows import identity
+from moo_dispatch.reading.spelling import Spelling, from_stowage, refuse_slots, split_positions
 from moo_dispatch.reading.tables import Table
 from moo_dispatch.terminal.grid import CRANES_PER_BERTH, MAX_BLOCKS, build_grid
 from moo_dispatch.terminal.layout import Place, Places
@@ -25,6 +26,7 @@ class Moves(NamedTuple):
     table: Table
     cranes: list[str]
     blocks: list[str]
+    vessels: list[str]  # empty names if it gives none
     is_load: NDArray[np.bool_]
     vessel_bay: Integers
     block_bay: Integers
@@ -82,7 +84,7 @@ def lay_out(scenario: Scenario, moves: Moves) -> Terminal:
     return replace(Terminal.of(layout), cranes=tuple(quay), blocks=used, laid_out=True)
 
 
-def _finder(places: Places) -> Callable[[str], int]:
+def finder(places: Places) -> Callable[[str], int]:
     """A spreadsheet turns 007 into 7, so that will do if no other place could be meant."""
     exact = {identity(name): index for index, name in enumerate(places.names)}
     loose: dict[str, int] = {}
@@ -92,19 +94,42 @@ def _finder(places: Places) -> Callable[[str], int]:
 
 
 def _locate(kind: str, names: list[str], bays: Integers, places: Places, table: Table) -> Integers:
-    find = _finder(places)
+    find = finder(places)
     known = {name: find(name) for name in dict.fromkeys(names)}
     indices = np.array([known[name] for name in names])
     for row in np.flatnonzero(indices < 0)[:1]:
         raise table.refuse(row, f"the scenario has no {kind} {names[row][:40]!r}")
     for row in np.flatnonzero(bays > places.bays[indices])[:1]:
         most = places.bays[indices[row]]
-        raise table.refuse(row, f"{kind} {names[row]!r} has {most} bays, so no bay {bays[row]}")
+        hint = "; if these are stowage numbers, give --stowage-bays" if kind == "crane" else ""
+        reason = f"{kind} {names[row]!r} has {most} bays, so no bay {bays[row]}{hint}"
+        raise table.refuse(row, reason)
     return indices
 
 
-def with_moves(scenario: Scenario, moves: Moves) -> tuple[Scenario, Integers]:
+def _respelt(moves: Moves, terminal: Terminal | None, spelling: Spelling) -> Moves:
+    if spelling.stowage_bays:
+        moves = moves._replace(vessel_bay=from_stowage(moves.vessel_bay))
+    known = {identity(block.name) for block in terminal.blocks} if terminal else None
+    if not spelling.positions or (known and known >= set(map(identity, moves.blocks))):
+        refuse_slots(moves.table, moves.blocks, known)
+        return moves
+    blocks, bays = split_positions(moves.table, moves.blocks, spelling.positions)
+    return moves._replace(blocks=blocks, block_bay=np.where(bays > 0, bays, moves.block_bay))
+
+
+def _staying_put(crane: Integers, bays: Integers) -> Integers:
+    """A task with no bay is where its crane's task before it was, or else its first known one."""
+    for direction in (slice(None), slice(None, None, -1)):
+        own, bays = crane[direction], bays[direction]
+        last = np.maximum.accumulate(np.arange(len(bays)) * (bays > 0))
+        bays = (bays[last] * (own[last] == own))[direction]
+    return bays
+
+
+def with_moves(scenario: Scenario, moves: Moves, spelling: Spelling) -> tuple[Scenario, Integers]:
     """The scenario with these tasks, and which of the file's rows each of its tasks is."""
+    moves = _respelt(moves, scenario.terminal, spelling)
     terminal, table = scenario.terminal or lay_out(scenario, moves), moves.table
     layout = terminal.layout
     crane = _locate("crane", moves.cranes, moves.vessel_bay, layout.cranes, table)
@@ -112,10 +137,11 @@ def with_moves(scenario: Scenario, moves: Moves) -> tuple[Scenario, Integers]:
     # With no bay, a crane stays put: on a grid in its own quarter of the berth, else midway.
     share = (crane % CRANES_PER_BERTH + 0.5) / CRANES_PER_BERTH if terminal.laid_out else 0.5
     resting = 1 + (layout.cranes.bays[crane] * share).astype(int)
-    ids, vessels = (table.columns.get(field, [""] * len(crane)) for field in ("id", "vessel"))
+    ids, vessels = table.columns.get("id", [""] * len(crane)), moves.vessels
     spelt = {identity(name): name for name in _distinct(vessels)}
     order = np.lexsort((moves.turn, crane))
     rows, cranes = order.tolist(), crane.tolist()
+    vessel_bay = _staying_put(crane[order], moves.vessel_bay[order])
     work = WorkList(
         ids=tuple(ids[row] or f"row {table.lines[row]}" for row in rows),
         vessels=tuple(
@@ -124,7 +150,7 @@ def with_moves(scenario: Scenario, moves: Moves) -> tuple[Scenario, Integers]:
         crane=crane[order].tolist(),
         block=block[order].tolist(),
         is_load=moves.is_load[order].tolist(),
-        vessel_bay=np.where(moves.vessel_bay > 0, moves.vessel_bay, resting)[order].tolist(),
+        vessel_bay=np.where(vessel_bay > 0, vessel_bay, resting[order]).tolist(),
         block_bay=moves.block_bay[order].tolist(),
     )
     sizes = {"cranes": len(terminal.cranes), "tasks": len(rows)}

@@ -10,8 +10,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from moo_dispatch.errors import InputError, look_up
-from moo_dispatch.reading.rows import identity, naming, read_text
-from moo_dispatch.reading.work_lists import MAX_BAY, Spelling
+from moo_dispatch.reading.forms import MOVE_LOG, WORK_LIST
+from moo_dispatch.reading.rows import identity, naming, plain, read_text
+from moo_dispatch.reading.spelling import MAX_BAY, Spelling
 from moo_dispatch.terminal.equipment import KMH, Equipment, Move, Speed
 from moo_dispatch.terminal.grid import (
     CRANES_PER_BERTH,
@@ -36,6 +37,14 @@ def _rising(pair: tuple[float, float]) -> tuple[float, float]:
     if pair[0] > pair[1]:
         raise ValueError("the lower speed comes first")
     return pair
+
+
+def _known_fields(spelling: Spelling) -> Spelling:
+    if spelling.usual_columns:
+        raise ValueError("usual_columns is no key; write columns")
+    for field in spelling.columns or ():
+        look_up("field", plain(field), {**WORK_LIST.fields, **MOVE_LOG.fields})
+    return spelling
 
 
 Metres = Annotated[float, Field(gt=0, le=100_000)]
@@ -139,7 +148,7 @@ class ScenarioFile(_Strict):
     trucks: int | None = Field(None, ge=1, le=MAX_TRUCKS)
     tasks: int | None = Field(None, ge=1, le=MAX_TASKS)
     equipment: _Equipment = _Equipment()
-    work_list: Spelling = Spelling()
+    work_list: Annotated[Spelling, AfterValidator(_known_fields)] = Spelling()
     grid: _Grid | None = None
     depot: str | None = None
     junctions: dict[str, tuple[float, float]] = {}

@@ -2,73 +2,24 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.reading.places import Moves, with_moves
+from moo_dispatch.reading.forms import WORK_LIST
+from moo_dispatch.reading.places import Moves, finder, with_moves
 from moo_dispatch.reading.rows import identity, naming
-from moo_dispatch.reading.tables import Form, Table, read_table
-from moo_dispatch.settings import settings
+from moo_dispatch.reading.spelling import Spelling, read_bays, read_types, skip_kinds
+from moo_dispatch.reading.tables import Table
+from moo_dispatch.reading.written_numbers import is_number
 from moo_dispatch.terminal.scenario import Scenario
 
-MAX_BAY = 999
-PLACE_FIELDS = {
-    "id": ("task", "task id"),
-    "type": ("task type", "move type"),
-    "crane": ("qc", "quay crane"),
-    "block": ("yard block",),
-    "vessel": ("ship",),
-    "vessel_bay": ("ship bay",),
-    "block_bay": ("yard bay",),
-}
-_ENDS = ("source", "destination", "source_bay", "destination_bay")
-_FORM = Form(
-    PLACE_FIELDS | dict.fromkeys(_ENDS, ()) | {"sequence": ("seq",)},
-    [("source", "destination", "type"), ("crane", "block", "type")],
-)
-_LOAD, _DISCHARGE = ("load", "loading", "l"), ("discharge", "discharging", "unload", "dsch", "d")
 
-
-@settings
-class Spelling:
-    """How an export names its columns and its two types of move."""
-
-    columns: dict[str, str] | None = None  # a field, and its heading
-    load_codes: tuple[str, ...] = ()
-    discharge_codes: tuple[str, ...] = ()
-
-
-def read_types(table: Table, spelling: Spelling) -> NDArray[np.bool_]:
-    own = [
-        {identity(code) for code in each}
-        for each in (spelling.load_codes, spelling.discharge_codes)
-    ]
-    for code in own[0] & own[1]:
-        raise InputError(f"the code {code!r} can't mean both LOAD and DISCHARGE")
-    codes: dict[str, bool] = {}
-    for words, loads in ((_LOAD, True), (_DISCHARGE, False), (own[0], True), (own[1], False)):
-        codes |= dict.fromkeys(words, loads)
-    cells = table.text("type")
-    types = [codes.get(identity(cell)) for cell in cells]
-    if None in types:
-        index = types.index(None)
-        raise table.refuse(
-            index,
-            f"its type {cells[index][:40]!r} is neither LOAD nor DISCHARGE; name your own codes "
-            "with --load-codes and --discharge-codes",
-        )
-    return np.array(types)
-
-
-def read_bays(table: Table, field: str) -> NDArray[np.int64]:
-    """0 where none is given."""
-    bays = table.numbers(field)
-    for index in np.flatnonzero((bays % 1 > 0) | (bays < 1) | (bays > MAX_BAY))[:1]:
-        reason = f"must be a whole number from 1 to {MAX_BAY}, not {bays[index]:g}"
-        raise table.refuse(index, f"its {field.replace('_', ' ')} {reason}")
-    return np.nan_to_num(bays).astype(np.int64)
+class Reading(NamedTuple):
+    scenario: Scenario
+    found: str  # in words, for the user to check
 
 
 def _check_directions(table: Table, cranes: list[str], blocks: list[str]) -> None:
@@ -91,26 +42,106 @@ def _check_ids(table: Table) -> None:
             raise table.refuse(index, f"its id {name!r} is also row {table.lines[first[name]]}'s")
 
 
-def _moves(table: Table, spelling: Spelling) -> Moves:
-    is_load = read_types(table, spelling)
-    if {"source", "destination"} <= table.columns.keys():
-        ends = np.array([table.text("source"), table.text("destination")], object)
-        cranes, blocks = np.where(is_load, ends[::-1], ends).tolist()
-        _check_directions(table, cranes, blocks)
+def _types_from_ends(table: Table, scenario: Scenario) -> NDArray[np.bool_]:
+    if not scenario.terminal:
+        raise InputError(
+            "no header row has the column 'type'; name yours with --columns type=HEADING, or give "
+            "a --scenario that says which places are cranes"
+        )
+    find = finder(scenario.terminal.layout.cranes)
+    starts, ends = ([find(n) >= 0 for n in table.text(end)] for end in ("source", "destination"))
+    for index in np.flatnonzero(np.equal(starts, ends))[:1]:
+        count = "both ends are cranes" if starts[index] else "neither end is a crane"
+        raise table.refuse(index, f"it has no type, and {count} of the scenario")
+    return np.array(ends)
+
+
+def _places(table: Table, is_load: NDArray[np.bool_]) -> tuple[list[str], list[str]]:
+    if "source" not in table.columns:
+        return table.text("crane"), table.text("block")
+    ends = np.array([table.text("source"), table.text("destination")], object)
+    cranes, blocks = np.where(is_load, ends[::-1], ends).tolist()
+    _check_directions(table, cranes, blocks)
+    for field, other, names in (("crane", "block", cranes), ("block", "crane", blocks)):
+        for index, cell in enumerate(table.columns.get(field, ())):
+            if cell and identity(cell) != identity(names[index]):
+                raise table.refuse(
+                    index,
+                    f"its {field} is {cell[:40]!r}, but by its source and destination "
+                    f"{names[index][:40]!r}; name the right column with --columns {other}=HEADING",
+                )
+    return cranes, blocks
+
+
+def _choose_columns(table: Table, spelling: Spelling) -> None:
+    """A source and a destination may be seaports, so a crane and a block come first."""
+    by_ends = {"source", "destination"} <= table.columns.keys()
+    if by_ends and spelling.names("source") and not spelling.names("crane"):
+        table.leave("crane", "block")
+    elif not by_ends or table.has("crane", "block", "type"):
+        table.leave("source", "destination")
+
+
+def _turns(table: Table, cranes: list[str], vessels: list[str]) -> NDArray[np.float64]:
+    """Where a crane's sequence starts again for each vessel, it works them in the file's order."""
+    if not table.has("sequence"):
+        return np.zeros(len(cranes))
+    cells = table.text("sequence")
+    if all(map(is_number, set(cells))):
+        steps = table.numbers("sequence")
     else:
-        cranes, blocks = table.text("crane"), table.text("block")
+        from natsort import natsort_keygen
+
+        key = natsort_keygen(identity)
+        ranks = {each: rank for rank, each in enumerate(sorted(set(map(key, cells))))}
+        steps = np.array([ranks[key(cell)] for cell in cells], float)
+    lists = [(identity(c), identity(v)) for c, v in zip(cranes, vessels, strict=True)]
+    rows: dict[tuple[str, str, float], int] = {}
+    for index, (own, step) in enumerate(zip(lists, steps.tolist(), strict=True)):
+        if (first := rows.setdefault((*own, step), index)) != index:
+            reason = f"is also row {table.lines[first]}'s, on the same crane and vessel"
+            raise table.refuse(index, f"its sequence {cells[index][:40]!r} {reason}")
+    uses = Counter((crane, step) for crane, _, step in rows)
+    restarting = {crane for (crane, _), count in uses.items() if count > 1}
+    place = {own: at * (own[0] in restarting) for at, own in enumerate(dict.fromkeys(lists))}
+    return np.lexsort((steps, [place[own] for own in lists])).argsort().astype(float)
+
+
+def _moves(table: Table, scenario: Scenario, spelling: Spelling) -> Moves:
+    _choose_columns(table, spelling)
+    typed = "type" in table.columns
+    is_load = read_types(table, spelling) if typed else _types_from_ends(table, scenario)
+    cranes, blocks = _places(table, is_load)
     _check_ids(table)
     bays = np.array([read_bays(table, "source_bay"), read_bays(table, "destination_bay")])
     named = np.array([read_bays(table, "vessel_bay"), read_bays(table, "block_bay")])
     vessel_bay, block_bay = np.where(named > 0, named, np.where(is_load, bays[::-1], bays))
-    if "sequence" in table.columns:
-        table.text("sequence")
-    turn = np.nan_to_num(table.numbers("sequence"))
-    return Moves(table, cranes, blocks, is_load, vessel_bay, block_bay, turn)
+    vessels = table.text("vessel") if table.has("vessel") else [""] * len(cranes)
+    turn = _turns(table, cranes, vessels)
+    return Moves(table, cranes, blocks, vessels, is_load, vessel_bay, block_bay, turn)
 
 
-def with_work_list(scenario: Scenario, path: Path, spelling: Spelling = Spelling()) -> Scenario:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def describe(path: Path, scenario: Scenario, table: Table, skipped: Counter[str]) -> str:
+    work = scenario.work
+    assert work
+    counts = {"crane": work.crane, "block": work.block, "vessel": work.vessels}
+    parts = [counted(len(set(values)), noun) for noun, values in counts.items()]
+    found = f"Read {path.name}: {counted(scenario.tasks, 'task')}, {', '.join(parts)}."
+    if skipped:
+        found += f" Rows skipped: {', '.join(f'{n:,} {kind!r}' for kind, n in skipped.items())}."
+    if table.unused:
+        found += f" Columns not used: {', '.join(map(repr, table.unused))[:400]}."
+    return found
+
+
+def with_work_list(scenario: Scenario, path: Path, spelling: Spelling = Spelling()) -> Reading:
     """`scenario`, with the file's tasks in place of generated ones."""
     with naming(path):
-        table = read_table(path, _FORM, spelling.columns or {})
-        return with_moves(scenario, _moves(table, spelling))[0]
+        table = spelling.read(path, WORK_LIST)
+        skipped = skip_kinds(table, spelling.skip_codes)
+        scenario, _ = with_moves(scenario, _moves(table, scenario, spelling), spelling)
+    return Reading(scenario, describe(path, scenario, table, skipped))

@@ -18,7 +18,7 @@ _STYLES = {
 }
 
 
-class UnreadableNumberError(ValueError):
+class UnreadableCellError(ValueError):
     def __init__(self, index: int, reason: str) -> None:
         super().__init__(reason)
         self.index = index
@@ -45,9 +45,9 @@ def read_numbers(cells: Sequence[str]) -> list[float]:
     if comma is not None:
         with_comma, bad_with_comma = _read(cells, ",")
         if not bad and not bad_with_comma:
-            raise UnreadableNumberError(comma, "is ambiguous; write it with a decimal point")
+            raise UnreadableCellError(comma, "is ambiguous; write it with a decimal point")
         if len(bad_with_comma) < len(bad):
             values, bad = with_comma, bad_with_comma
     if bad:
-        raise UnreadableNumberError(bad[0], "is not a finite number")
+        raise UnreadableCellError(bad[0], "is not a finite number")
     return values
