@@ -99,7 +99,7 @@ def compare(
     from moo_dispatch.experiments.runner import run_jobs
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.reporting.comparison import Comparison
-    from moo_dispatch.workers.crews import Hands
+    from moo_dispatch.workers.scheduling import Resources
 
     scenario = _as_scenario(scenario)
     trucks = scenario.trucks if trucks is None else trucks
@@ -110,7 +110,9 @@ def compare(
     ).on(device)
     with TemporaryDirectory() as scratch:
         folder = Path(out or scratch)
-        list(run_jobs(request.jobs, RunStore(folder / "runs"), Hands(workers, scheduler, device)))
+        list(
+            run_jobs(request.jobs, RunStore(folder / "runs"), Resources(workers, scheduler, device))
+        )
         with turn_to_write(folder):
             comparison = Comparison(request.record(folder))
             if out:

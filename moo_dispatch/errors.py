@@ -1,5 +1,6 @@
 """The one error that users are meant to see."""
 
+import re
 from collections.abc import Mapping
 from itertools import islice
 from typing import TypeVar
@@ -16,6 +17,15 @@ def look_up(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
         some = ", ".join(islice(choices, 30)) + (", ..." if len(choices) > 30 else "")
         raise InputError(f"unknown {kind} {name!r}; choose from {some}")
     return choices[name]
+
+
+def printable(text: object) -> str:
+    r"""Control codes are spelt out, so that a terminal or a typesetter doesn't obey them.
+
+    >>> print(printable("QC\x1b[2J 港"))
+    QC\x1b[2J 港
+    """
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda code: ascii(code[0])[1:-1], str(text))
 
 
 def one_line(error: BaseException | None) -> str:

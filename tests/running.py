@@ -16,9 +16,9 @@ def run_here(job, store, report=lambda _: None):
     store.folder.mkdir(parents=True, exist_ok=True)
     done = {base.key: store.find(base.key) or run_here(base, store) for base in job.bases}
     task = JobTask(job, store, done)
-    for news in task.work()():
-        task.hear(news)
-        report(getattr(news, "share", 1.0))
+    for report_ in task.work()():
+        task.receive(report_)
+        report(getattr(report_, "share", 1.0))
     return done[job.key]
 
 

@@ -8,7 +8,7 @@ from moo_dispatch.analysis.report import SOLVERS, write_report
 from moo_dispatch.experiments.jobs import plan_job
 from moo_dispatch.experiments.profiles import PROFILES, Sizes
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.workers.crews import Hands
+from moo_dispatch.workers.scheduling import Resources
 from tests.running import run_here
 from tests.terminals import SMALL
 
@@ -28,12 +28,12 @@ def test_the_report_has_every_section_and_is_rebuilt_from_what_was_kept(tmp_path
     ]
     for job in jobs:
         run_here(job, RunStore(tmp_path / "runs"))
-    report = write_report(jobs, tmp_path, futures=4, hands=Hands(2))
+    report = write_report(jobs, tmp_path, futures=4, resources=Resources(2))
     assert report.count("\n## ") == 5
     assert (tmp_path / "anytime.png").read_bytes().startswith(b"\x89PNG")
     looked = pd.read_csv(tmp_path / "lookahead.csv")
     assert looked.groupby(["solver", "decides"]).size().tolist() == [5 * 2] * 4
-    assert write_report(jobs, tmp_path, futures=4, hands=Hands(1)) == report
+    assert write_report(jobs, tmp_path, futures=4, resources=Resources(1)) == report
     assert pd.read_csv(tmp_path / "lookahead.csv").equals(
         looked
     )  # timings too: nothing was replayed

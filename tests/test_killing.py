@@ -20,8 +20,8 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.runner import run_jobs
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.sources import fingerprint
-from moo_dispatch.workers import cluster, stints
-from moo_dispatch.workers.crews import Hands
+from moo_dispatch.workers import cluster, time_slices
+from moo_dispatch.workers.scheduling import Resources
 from tests.running import job_for
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")
@@ -98,7 +98,10 @@ def test_two_commands_share_a_folder_while_a_worker_of_one_is_killed(left_alone,
     assert not any(tmp_path.glob("runs/*.checkpoint"))
 
 
-def test_a_dask_worker_killed_mid_run_changes_nothing(left_alone, tmp_path):
+def test_a_dask_worker_killed_or_paused_mid_run_changes_nothing(left_alone, tmp_path):
+    def pause(dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = 1e-9  # so its monitor finds it short
+
     quiet, contact = {"stderr": subprocess.DEVNULL, "cwd": tmp_path}, tmp_path / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     shared += ["--scheduler-file", contact]
@@ -109,13 +112,17 @@ def test_a_dask_worker_killed_mid_run_changes_nothing(left_alone, tmp_path):
         # The path is relative, so a worker that used it would write beside the scheduler's file.
         out, address = tmp_path / "client" / "out", json.loads(contact.read_text())["address"]
         out.mkdir(parents=True)
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
+        client = stack.enter_context(Client(address, set_as_default=False))
+        client.wait_for_workers(2, timeout=120)
         arguments = (*COMMAND.split(), "--out", "out", "--scheduler", address)
         with running("moo_dispatch", *arguments, cwd=out.parent) as process:
             wait_for(lambda: len(list(out.glob("runs/*.checkpoint"))) == 2)
+            groups = client.run(os.getpgrp)
             os.killpg(workers[0].pid, signal.SIGKILL)
-            assert "its worker died" in finished(process)
+            (other,) = (worker for worker, group in groups.items() if group == workers[1].pid)
+            client.run(pause, workers=[other])
+            stack.enter_context(running("dask", "worker", *shared, **quiet))
+            assert finished(process).count("its worker died") == 2
     assert results(out) == left_alone
     assert not (tmp_path / "out").exists()
 
@@ -132,7 +139,7 @@ def test_an_absent_scheduler_gets_one_line(cli, tmp_path, monkeypatch):
 
 def test_a_worker_with_other_code_refuses_the_task():
     with pytest.raises(InputError, match=r"a worker's numpy is .* and here it is 0\.1"):
-        stints.begin("ticket", lambda: iter([]), fingerprint() | {"numpy": "0.1"})
+        time_slices.begin("task", lambda: iter([]), fingerprint() | {"numpy": "0.1"})
 
 
 @dataclass(frozen=True)
@@ -146,5 +153,5 @@ class Fatal:
 def test_a_solver_that_kills_its_workers_is_given_up_and_the_others_finish(tmp_path):
     bad, good = job_for("rule-sweep", solver=Fatal()), job_for("pamoo-es")
     with pytest.raises(InputError, match="3 workers died"):
-        list(run_jobs([bad, good], RunStore(tmp_path), Hands(2)))
+        list(run_jobs([bad, good], RunStore(tmp_path), Resources(2)))
     assert RunStore(tmp_path).keys() == [good.key]

@@ -18,7 +18,7 @@ from moo_dispatch.solvers.base import Checkpoint
 from moo_dispatch.solvers.evolution_strategies import PamooEs
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.seeds import Stream
-from moo_dispatch.workers.crews import Hands
+from moo_dispatch.workers.scheduling import Resources
 from tests.running import job_for, run_here
 from tests.terminals import SMALL
 
@@ -39,7 +39,9 @@ class Spendthrift:
 
 def test_the_numbers_do_not_depend_on_the_workers(tmp_path):
     planned = [job_for(name) for name in ("pamoo-calibrated", "gp-moead", "pamoo-es")]
-    one, two = (numbers(run_jobs(planned, RunStore(tmp_path / str(n)), Hands(n))) for n in (1, 2))
+    one, two = (
+        numbers(run_jobs(planned, RunStore(tmp_path / str(n)), Resources(n))) for n in (1, 2)
+    )
     assert one == two
     assert len(one) == 4  # calibration brought its base along
 
@@ -47,7 +49,9 @@ def test_the_numbers_do_not_depend_on_the_workers(tmp_path):
 def test_a_finished_run_is_reused_and_its_policies_give_its_numbers(tmp_path):
     job, folder, started = job_for("gp-nsga2"), RunStore(tmp_path), []
     run = run_here(job, folder)
-    assert list(run_jobs([job], folder, Hands(1), lambda *news: started.append(news))) == [run]
+    assert list(
+        run_jobs([job], folder, Resources(1), lambda *reports: started.append(reports))
+    ) == [run]
     assert not started
     test = draw_instances(SMALL, Stream.TEST, range(job.sizes.test_episodes))
     assert np.array_equal(play_members(folder.members(run), test).objectives, run.objectives)
@@ -104,14 +108,14 @@ def test_a_damaged_or_newer_run_is_named_and_left_in_place(damage, tmp_path):
     record = tmp_path / run_here(job, folder).key / "run.json"
     record.write_text(damage)
     with pytest.raises(InputError, match=job.key):
-        list(run_jobs([job], folder, Hands(1)))
+        list(run_jobs([job], folder, Resources(1)))
     assert record.read_text() == damage
 
 
 def test_overspending_fails_that_run_and_keeps_the_others(tmp_path):
     bad, good = job_for("rule-sweep", solver=Spendthrift()), job_for("pamoo-es")
     with pytest.raises(InputError, match="spent 11 episodes"):
-        list(run_jobs([bad, good], RunStore(tmp_path), Hands(1)))
+        list(run_jobs([bad, good], RunStore(tmp_path), Resources(1)))
     assert [path.name for path in tmp_path.iterdir()] == [good.key]
 
 

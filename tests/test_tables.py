@@ -63,6 +63,12 @@ def test_more_rivals_need_more_evidence_and_one_seed_gives_none():
     assert marked_gaps([[1.0, 1.0], [0.5, 0.5], [0.25]]) == ["0.0", "50.0*", "75.0"]
 
 
+@pytest.mark.parametrize("seeds", [5, 10])
+def test_seven_equal_solvers_get_a_false_mark_in_at_most_one_table_of_twenty(seeds):
+    tables = np.random.default_rng(0).normal(size=(300, 7, seeds))
+    assert np.mean([any(behind_best(table)) for table in tables]) <= 0.05
+
+
 def test_the_band_lies_between_what_any_seed_and_every_seed_attains():
     runs = pd.DataFrame([(0, 1, 5), (0, 3, 1), (1, 2, 3)], columns=["seed", *OBJECTIVES])
     band = attainment_band(runs)

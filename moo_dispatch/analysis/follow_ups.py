@@ -15,7 +15,7 @@ from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import Parcel, RunStore
 from moo_dispatch.files import write_whole
 from moo_dispatch.sources import source_digest
-from moo_dispatch.workers.crews import Hands, work_through
+from moo_dispatch.workers.scheduling import Resources, work_through
 
 Rows = list[dict[str, Any]]
 FORMAT_VERSION = 1
@@ -71,16 +71,16 @@ class _Measuring:
     def work(self) -> Callable[[], Iterator[bytes]]:
         return partial(self.follow_up.measured, self.store.parcel(self.follow_up.job.key))
 
-    def hear(self, news: bytes) -> bool:
-        write_whole(self.follow_up.path(self.store), news)
+    def receive(self, reports: bytes) -> bool:
+        write_whole(self.follow_up.path(self.store), reports)
         return True
 
 
-def carry_out(follow_ups: Sequence[FollowUp], store: RunStore, hands: Hands) -> None:
+def carry_out(follow_ups: Sequence[FollowUp], store: RunStore, resources: Resources) -> None:
     """Those that the store doesn't have yet."""
     by_path = {each.path(store): each for each in follow_ups}
     missing = [_Measuring(each, store) for path, each in by_path.items() if not path.exists()]
-    list(work_through(missing, hands))
+    list(work_through(missing, resources))
 
 
 def gather(follow_ups: Sequence[FollowUp], store: RunStore) -> pd.DataFrame:

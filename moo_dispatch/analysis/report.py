@@ -12,12 +12,12 @@ from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import turn_to_write, write_output
 from moo_dispatch.reporting.comparison import Comparison
 from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
-from moo_dispatch.workers.crews import Hands
+from moo_dispatch.workers.scheduling import Resources
 
 SOLVERS = ("rule-sweep", *GPS, "pamoo", "pamoo-es")
 
 
-def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) -> str:
+def write_report(jobs: Sequence[Job], folder: Path, futures: int, resources: Resources) -> str:
     """`jobs` are finished. Look-ahead uses the largest fleet's first seed, and its better GP."""
     store = RunStore(folder / "runs")
     runs = [store.get(job.key) for job in jobs]
@@ -36,7 +36,7 @@ def write_report(jobs: Sequence[Job], folder: Path, futures: int, hands: Hands) 
         for job in jobs
         if job.name in ("pamoo", "pamoo-es")
     ]
-    carry_out([*looking, *calibrating], store, hands)
+    carry_out([*looking, *calibrating], store, resources)
     looked, calibrated = gather(looking, store), gather(calibrating, store)
     sections = {
         f"Solvers, on {test_episodes} test instances": repr(comparison),

@@ -24,10 +24,12 @@ if TYPE_CHECKING:
     from moo_dispatch.experiments.jobs import Job
     from moo_dispatch.experiments.records import Run
     from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.workers.crews import Hands
+    from moo_dispatch.workers.scheduling import Resources
 
 
-def run_showing_progress(jobs: Sequence["Job"], store: "RunStore", hands: "Hands") -> list["Run"]:
+def run_showing_progress(
+    jobs: Sequence["Job"], store: "RunStore", resources: "Resources"
+) -> list["Run"]:
     from moo_dispatch.experiments.runner import run_jobs, with_bases
 
     every, runs, bars = with_bases(jobs), {}, {}
@@ -41,7 +43,7 @@ def run_showing_progress(jobs: Sequence["Job"], store: "RunStore", hands: "Hands
                     note(f"{job.label}: {'resumed' if going_on else 'started'}")
             progress.update(bars[job.key], completed=share)
 
-        for run in run_jobs(jobs, store, hands, report, note):
+        for run in run_jobs(jobs, store, resources, report, note):
             runs[run.key] = run
             if run.key in bars:
                 progress.remove_task(bars[run.key])
@@ -108,9 +110,9 @@ def pareto(
     from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.files import make_writable_folder, turn_to_write
-    from moo_dispatch.workers.crews import Hands
+    from moo_dispatch.workers.scheduling import Resources
 
-    hands = Hands(workers, scheduler, device)
+    resources = Resources(workers, scheduler, device)
     scenario, seeds = where.find(), range(seed, seed + repeats)
     fleets = [scenario.trucks] if trucks is None else comma_list("--trucks", trucks, int)
     default = () if published else DEFAULT_SOLVERS
@@ -124,7 +126,7 @@ def pareto(
     store = RunStore(out / "runs")
     if reuse_older:
         request = request._replace(jobs=[adopt_older(job, store) for job in request.jobs])
-    run_showing_progress(request.jobs, store, hands)
+    run_showing_progress(request.jobs, store, resources)
 
     from moo_dispatch.reporting.comparison import Comparison
 
@@ -168,12 +170,12 @@ def head_to_head(
     from moo_dispatch.experiments.comparisons import plan_comparison
     from moo_dispatch.experiments.older_runs import adopt_older
     from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.workers.crews import Hands
+    from moo_dispatch.workers.scheduling import Resources
 
     jobs = plan_comparison(SOLVERS, profile, comma_list("--trucks", trucks, int), range(repeats))
-    store, hands = RunStore(out / "runs"), Hands(workers, scheduler, device)
+    store, resources = RunStore(out / "runs"), Resources(workers, scheduler, device)
     jobs = [job.on(device) for job in jobs]
     jobs = [adopt_older(job, store) for job in jobs] if reuse_older else jobs
-    run_showing_progress(jobs, store, hands)
+    run_showing_progress(jobs, store, resources)
     note("Measuring look-ahead and calibration")
-    print(write_report(jobs, out, futures, hands), end="")
+    print(write_report(jobs, out, futures, resources), end="")

@@ -1,10 +1,11 @@
 """The `moo-dispatch` command."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from moo_dispatch.cli.compare import head_to_head, pareto
 from moo_dispatch.cli.episodes import evaluate, trace
@@ -14,7 +15,7 @@ from moo_dispatch.cli.regression import regression
 from moo_dispatch.cli.report import report
 from moo_dispatch.cli.score import score
 from moo_dispatch.cli.studies import figures, ship, study
-from moo_dispatch.errors import InputError
+from moo_dispatch.errors import InputError, printable
 
 app = App(
     name="moo-dispatch",
@@ -22,34 +23,27 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-_COMMANDS: list[Callable[..., None]] = [
-    pareto,
-    evaluate,
-    score,
-    trace,
-    study,
-    figures,
-    report,
-    template,
-    plan,
-    fit,
-    head_to_head,
-    regression,
-    check_model,
-    fit_model,
-    ship,
-]
-for position, command in enumerate(_COMMANDS):
-    app.command(command, sort_key=position)
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "For researchers": [pareto, evaluate, score, trace, study, head_to_head, report],
+    "For planners": [template, plan, fit],
+    "For maintainers": [ship, figures, regression, check_model, fit_model],
+}
+for heading, commands in _COMMANDS.items():
+    group = Group.create_ordered(heading)
+    for position, command in enumerate(commands):
+        app.command(command, group=group, sort_key=position)
+app["--help"].group = app["--version"].group = Group.create_ordered("Options")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # Commands share out the cores themselves, and torch's sums would vary with its own threads.
     os.environ["OMP_NUM_THREADS"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the console's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError, OSError) as error:
-        print("error:", " ".join(str(error).split()), file=sys.stderr)
+        print("error:", printable(" ".join(str(error).split())), file=sys.stderr)
         sys.exit(2)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from moo_dispatch.errors import InputError
+from moo_dispatch.errors import InputError, printable
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -47,11 +47,12 @@ def comma_list(option: str, text: str, convert: "Callable[[str], Item]") -> list
 
 def progress_bars() -> "Progress":
     from rich.console import Console
-    from rich.progress import Progress, TimeElapsedColumn
+    from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
     return Progress(
-        *Progress.get_default_columns()[:3],
+        TextColumn("{task.description}", markup=False),
+        *Progress.get_default_columns()[1:3],
         TimeElapsedColumn(),
         console=console,
         transient=True,
@@ -62,7 +63,7 @@ def progress_bars() -> "Progress":
 
 
 def note(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_json(records: dict[str, Any] | list[dict[str, Any]]) -> None:

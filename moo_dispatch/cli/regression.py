@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 def _train(budgets: Mapping[str, int | None], seeds: int, workers: int | None) -> list["Run"]:
     from moo_dispatch.experiments.regression import training_jobs
     from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.workers.crews import Hands
+    from moo_dispatch.workers.scheduling import Resources
 
     with TemporaryDirectory() as scratch:
         return run_showing_progress(
-            training_jobs(budgets, seeds), RunStore(Path(scratch)), Hands(workers)
+            training_jobs(budgets, seeds), RunStore(Path(scratch)), Resources(workers)
         )
 
 

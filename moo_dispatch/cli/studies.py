@@ -38,20 +38,20 @@ def study(
     from moo_dispatch.studies.files import built_in_studies, find_studies
     from moo_dispatch.studies.measuring import follow_ups
     from moo_dispatch.studies.plan import Plan
-    from moo_dispatch.workers.crews import Hands
+    from moo_dispatch.workers.scheduling import Resources
 
     if not names:
         for name, each in built_in_studies().items():
             print(f"{name:<20} {', '.join(output.file for output in each.outputs)}")
         return
-    hands = Hands(workers, scheduler, device)
+    resources = Resources(workers, scheduler, device)
     out = out or Path("results", "local", f"studies-{profile}")
     store, studies = RunStore(out / "runs"), [s for name in names for s in find_studies(name)]
     plans = [Plan.of(each, profile, store, reuse_older, device) for each in studies]
-    run_showing_progress([job for plan in plans for job in plan.all_jobs], store, hands)
+    run_showing_progress([job for plan in plans for job in plan.all_jobs], store, resources)
     if needed := [each for plan in plans for each in follow_ups(plan)]:
         note("Making the measurements that follow from the runs")
-        carry_out(needed, store, hands)
+        carry_out(needed, store, resources)
 
     from moo_dispatch.studies.outputs import write_outputs
 

@@ -83,6 +83,9 @@ def in_threads(
 
     `abandoned` is set on the way out, so that after Ctrl-C a long part can stop early.
     """
+    if workers == 1:  # on the caller's thread, where its settings, such as torch's, hold
+        yield from map(function, parts)
+        return
     pool = ThreadPoolExecutor(workers)
     try:
         yield from pool.map(function, parts)

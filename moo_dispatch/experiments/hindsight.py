@@ -18,14 +18,15 @@ from moo_dispatch.terminal.instances import Instances
 
 LABEL = "offline search (knows the future)"
 STARTS = 3
-AUDITIONS = 48  # episodes from which the starts are taken
+MAX_TASKS = 20_000  # it holds all its candidate episodes at once
+CANDIDATES = 48  # episodes from which the starts are taken
 JITTER = 0.05  # of the spread of a decision's scores
 
 
 def _starts(member: Member, instance: Instances, rng: np.random.Generator) -> NDArray[np.int64]:
     """The policy's own episode and jittered ones all meet the same noise, and the best are kept."""
-    batch = Batch(instance.take(np.zeros(AUDITIONS, np.int64)), member.policy.features)
-    sizes, chosen = np.linspace(0, JITTER, AUDITIONS)[:, None], []
+    batch = Batch(instance.take(np.zeros(CANDIDATES, np.int64)), member.policy.features)
+    sizes, chosen = np.linspace(0, JITTER, CANDIDATES)[:, None], []
     while batch.decisions_left:
         seen = batch.observe(member.preference or 0.0)
         scores = checked_scores(member.policy, seen)
@@ -52,6 +53,8 @@ def offline_sample(
 ) -> NDArray[np.float64]:
     if isinstance(policy, LookAhead) or callable(preference):
         raise InputError("an offline search starts from a reactive policy at a fixed preference")
+    if sample.scenario.tasks > MAX_TASKS:
+        raise InputError(f"an offline search is limited to {MAX_TASKS:,} tasks")
     member, abandoned = Member(policy, preference), Event()
 
     def search(index: int) -> float:

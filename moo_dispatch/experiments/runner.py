@@ -10,7 +10,7 @@ from moo_dispatch.experiments.scoring import run_job
 from moo_dispatch.experiments.store import Parcel, RunStore
 from moo_dispatch.experiments.training import Progress
 from moo_dispatch.files import make_writable_folder, write_whole
-from moo_dispatch.workers.crews import Hands, work_through
+from moo_dispatch.workers.scheduling import Resources, work_through
 
 Report = Callable[[Job, float], None]  # is told what share of a job's training is done
 
@@ -34,14 +34,14 @@ class JobTask:
         bases = [self.store.parcel(base.key) for base in self.job.bases]
         return partial(run_job, self.job, bases, self.store.checkpoint(self.job.key))
 
-    def hear(self, news: Progress | Parcel) -> bool:
-        if isinstance(news, Parcel):
-            self.done[self.job.key] = self.store.save(news)
+    def receive(self, reports: Progress | Parcel) -> bool:
+        if isinstance(reports, Parcel):
+            self.done[self.job.key] = self.store.save(reports)
             return True
-        if news.checkpoint:
-            write_whole(self.store.checkpoint_path(self.job.key), news.checkpoint)
-        self.report(self.job, news.share)
-        return bool(news.checkpoint)
+        if reports.checkpoint:
+            write_whole(self.store.checkpoint_path(self.job.key), reports.checkpoint)
+        self.report(self.job, reports.share)
+        return bool(reports.checkpoint)
 
 
 def with_bases(jobs: Iterable[Job]) -> dict[str, Job]:
@@ -54,7 +54,7 @@ def with_bases(jobs: Iterable[Job]) -> dict[str, Job]:
 def run_jobs(
     jobs: Sequence[Job],
     store: RunStore,
-    hands: Hands,
+    resources: Resources,
     report: Report = lambda *_: None,
     warn: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Run]:
@@ -67,5 +67,7 @@ def run_jobs(
         yield run
     # Small budgets go with dear episodes, so this starts the long runs first.
     waiting = sorted((job for key, job in every.items() if key not in done), key=lambda j: j.budget)
-    for task in work_through((JobTask(job, store, done, report) for job in waiting), hands, warn):
+    for task in work_through(
+        (JobTask(job, store, done, report) for job in waiting), resources, warn
+    ):
         yield done[task.job.key]

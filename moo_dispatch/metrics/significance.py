@@ -1,6 +1,7 @@
-"""Which differences between solvers are more than the luck of their training seeds."""
+"""Which differences between solvers are more than the noise of their training seeds."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.special import stdtr
@@ -10,8 +11,6 @@ LEVEL = 0.05
 
 def _welch(first: Sequence[float], second: Sequence[float]) -> float:
     """The two-sided p-value. SciPy's own warns of a solver that has no spread, like a rule."""
-    if min(len(first), len(second)) < 2:
-        return 1.0
     variances = np.array([np.var(each, ddof=1) / len(each) for each in (first, second)])
     gap = abs(np.mean(first) - np.mean(second))
     if variances.sum() < 1e-24:
@@ -20,18 +19,20 @@ def _welch(first: Sequence[float], second: Sequence[float]) -> float:
     return float(2 * stdtr(freedom, -gap / np.sqrt(variances.sum())))
 
 
-def behind_best(samples: Sequence[Sequence[float]]) -> list[bool]:
+def behind_best(samples: Sequence[Sequence[float]]) -> list[bool | None]:
     """Whether each sample lies significantly below the one with the highest mean.
 
-    It is Welch's t-test, with Holm's correction. A sample of one is never marked.
+    It is Welch's t-test, with Holm's correction over all pairs, since the data pick the best. None
+    stands for no test: a sample of one can't be tested, nor can others against it.
     """
     best = int(np.argmax([np.mean(sample) for sample in samples]))
-    rivals = [i for i, sample in enumerate(samples) if i != best and len(sample) > 1]
-    marked = [False] * len(samples)
-    for rank, (chance, index) in enumerate(
-        sorted((_welch(samples[best], samples[index]), index) for index in rivals)
-    ):
-        if chance * (len(rivals) - rank) > LEVEL:
+    tested = [index for index, sample in enumerate(samples) if len(sample) > 1]
+    if best not in tested or len(tested) < 2:
+        return [None] * len(samples)
+    pairs = sorted((_welch(samples[a], samples[b]), a, b) for a, b in combinations(tested, 2))
+    apart = []
+    for rank, (chance, *pair) in enumerate(pairs):
+        if chance * (len(pairs) - rank) > LEVEL:
             break
-        marked[index] = True
-    return marked
+        apart.append(set(pair))
+    return [{best, index} in apart if index in tested else None for index in range(len(samples))]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from moo_dispatch.policies.schedule import Schedule
 from moo_dispatch.reporting.replay import Cargo, at_time, crane_positions, replay
-from moo_dispatch.reporting.style import COLOURS, EMPTY_LABEL
+from moo_dispatch.reporting.style import COLOURS, EMPTY_LABEL, plot_text
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.terminal.layout import Layout
 from moo_dispatch.terminal.routes import Routes
@@ -31,7 +31,7 @@ def plot_gantt(trace: pd.DataFrame, ax: Axes) -> None:
         bars = list(zip(start, end - start, strict=True))
         ax.broken_barh(bars, lane, facecolors=colours, linewidth=0.3)
     cranes = trace["crane"].unique()
-    ax.set_yticks(range(len(cranes)), list(cranes), fontsize="x-small")
+    ax.set_yticks(range(len(cranes)), list(map(plot_text, cranes)), fontsize="x-small")
     ax.set(xlabel="Time (min)", xlim=(0, None), ylim=(len(cranes) - 0.5, -0.5))
     ax.grid(visible=False, axis="y")
     handles = [Patch(color=colour, label=kind.lower()) for kind, colour in _KINDS.items()]

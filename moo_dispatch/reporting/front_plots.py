@@ -9,7 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
 from moo_dispatch.metrics.fronts import OBJECTIVES, on_front
-from moo_dispatch.reporting.style import EMPTY_LABEL, IDLE_LABEL, Looks, labels_of, solver_looks
+from moo_dispatch.reporting.style import (
+    EMPTY_LABEL,
+    IDLE_LABEL,
+    Looks,
+    labels_of,
+    plot_text,
+    solver_looks,
+)
 
 _COST_LABELS = {"episodes": "Simulated episodes", "seconds": "Training time (core-seconds)"}
 
@@ -34,7 +41,7 @@ def plot_fronts(fronts: pd.DataFrame, ax: Axes, looks: Looks | None = None) -> N
         look, first = looks[str(label)], runs[runs["seed"] == runs["seed"].min()][OBJECTIVES]
         best, size = on_front(first), 4 if len(first) < 30 else 2
         line = first[best].sort_values(OBJECTIVES).to_numpy().T
-        ax.plot(*line, label=label, markersize=size, linewidth=1, **look)
+        ax.plot(*line, label=plot_text(label), markersize=size, linewidth=1, **look)
         faint: dict[str, Any] = look | {"linestyle": "none", "alpha": 0.3, "markersize": size - 1}
         ax.plot(*first[~best].to_numpy().T, **faint)
         if runs["seed"].nunique() > 1:
@@ -52,9 +59,11 @@ def plot_anytime(curves: pd.DataFrame, cost: str, ax: Axes, looks: Looks | None 
         means, look = runs.groupby("stage")[[cost, "hypervolume"]].mean(), looks[str(label)]
         if runs["episodes"].max() == 0:
             level = means["hypervolume"].mean()
-            ax.axhline(level, linestyle="--", linewidth=1, color=look["color"], label=label)
+            ax.axhline(
+                level, linestyle="--", linewidth=1, color=look["color"], label=plot_text(label)
+            )
         else:
-            ax.plot(*means.to_numpy().T, label=label, markersize=4, linewidth=1, **look)
+            ax.plot(*means.to_numpy().T, label=plot_text(label), markersize=4, linewidth=1, **look)
     if cost == "episodes":
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, LogLocator
 
-from moo_dispatch.reporting.style import solver_looks
+from moo_dispatch.reporting.style import plot_text, solver_looks
 
 LABELS = {
     "idle_total_s": "Total idle time (s)",
@@ -19,7 +19,7 @@ LABELS = {
 
 def _mean_and_band(ax: Axes, x: Any, seeds: Any, label: str, look: dict[str, Any]) -> None:
     """`seeds` holds a group of values for each x."""
-    ax.plot(x, seeds.mean(), label=label, markersize=4, linewidth=1, **look)
+    ax.plot(x, seeds.mean(), label=plot_text(label), markersize=4, linewidth=1, **look)
     ax.fill_between(x, seeds.min(), seeds.max(), color=look["color"], alpha=0.15, linewidth=0)
 
 
@@ -30,7 +30,9 @@ def plot_learning(curves: pd.DataFrame, ax: Axes) -> None:
         idle_s, episodes = (runs.groupby("share")[name] for name in ("idle_total_s", "episodes"))
         if runs["episodes"].max() == 0:
             level = runs["idle_total_s"].mean()
-            ax.axhline(level, linestyle="--", linewidth=1, color=look["color"], label=label)
+            ax.axhline(
+                level, linestyle="--", linewidth=1, color=look["color"], label=plot_text(label)
+            )
             continue
         _mean_and_band(ax, episodes.mean(), idle_s, label, look)
     ax.set(xscale="log", yscale="log", xlabel="Simulated episodes", ylabel=LABELS["idle_total_s"])

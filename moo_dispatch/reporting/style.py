@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from io import BytesIO
 from itertools import cycle
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -44,6 +46,29 @@ _VARIANTS = [{}, {"linestyle": "--", "markerfacecolor": "white"}, {"linestyle": 
 # Users' names are text, not formulas; journals refuse the default Type 3 fonts.
 _SETTINGS: Any = {"text.parse_math": False, "pdf.fonttype": 42}
 
+_CJK_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
+    *("Microsoft YaHei", "Malgun Gothic", "PingFang SC", "Arial Unicode MS"),
+)
+
+
+@cache
+def _fonts() -> list[str]:
+    """Matplotlib takes each character from the first of these that has it."""
+    installed = font_manager.get_font_names()
+    return ["sans-serif", *(name for name in _CJK_FONTS if name in installed)]
+
+
+def plot_text(name: object) -> str:
+    """A user's name for a label. A character that no font has is spelt out, not drawn as a box."""
+    paths = (font_manager.findfont(font_manager.FontProperties([name])) for name in _fonts())
+    fonts = list(map(font_manager.get_font, paths))
+    text = "".join(
+        each if any(font.get_char_index(ord(each)) for font in fonts) else ascii(each)[1:-1]
+        for each in str(name)
+    )
+    return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text  # or legends skip it
+
 
 def labels_of(frame: pd.DataFrame) -> "pd.Series[str]":
     return frame["label" if "label" in frame else "solver"]
@@ -74,7 +99,11 @@ def save_figure(
 ) -> None:
     """Draw on a grid of (rows, columns) panels, each `inches` large, and save to every path."""
     context = sns.plotting_context("paper", font_scale=font_scale)
-    with sns.axes_style("whitegrid"), context, mpl.rc_context(_SETTINGS):
+    with (
+        sns.axes_style("whitegrid"),
+        context,
+        mpl.rc_context(_SETTINGS | {"font.family": _fonts()}),
+    ):
         figure = Figure((inches[0] * panels[1], inches[1] * panels[0]), layout="constrained")
         draw(list(figure.subplots(*panels, squeeze=False).flat))
         for path in paths:

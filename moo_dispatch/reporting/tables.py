@@ -65,7 +65,7 @@ def marked_gaps(hypervolumes: Sequence[Sequence[float]]) -> list[str]:
     """How far each solver's mean lies below the best one's, in percent, marked if significant."""
     means = [sum(sample) / len(sample) for sample in hypervolumes]
     return [
-        f"{100 * (1 - mean / max(means)) if max(means) else 0:z.1f}{'*' * behind}"
+        f"{100 * (1 - mean / max(means)) if max(means) else 0:z.1f}{'*' * bool(behind)}"
         for mean, behind in zip(means, behind_best(hypervolumes), strict=True)
     ]
 

@@ -4,17 +4,23 @@ import logging
 import time
 from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.workers import time_slices
 
 CONNECT_WITHIN_S = 10
-ROLL_CALL_EVERY_S = 1.0
+POLL_EVERY_S = 1.0
 
 
-class DaskCrew:
+def _statuses(dask_scheduler: Any) -> dict[str, str]:
+    return {address: worker.status.name for address, worker in dask_scheduler.workers.items()}
+
+
+class DaskExecutor:
     """One task at a time in each process, whatever its threads: seeds are a process's own."""
 
     def __init__(self, address: str) -> None:
@@ -23,7 +29,7 @@ class DaskCrew:
         except ImportError as error:
             raise InputError("--scheduler needs Dask: pip install 'moo-dispatch[dask]'") from error
         self.deaths = (distributed.KilledWorker, CancelledError)
-        self._address, self._called_at, self._present = address, -ROLL_CALL_EVERY_S, list[str]()
+        self._address, self._called_at, self._present = address, -POLL_EVERY_S, list[str]()
         try:
             distributed.comm.resolve_address(address)  # a client hangs on an unknown protocol
             self._client: Any = distributed.Client(
@@ -48,12 +54,17 @@ class DaskCrew:
         except PackageNotFoundError as error:
             raise InputError(f"moo-dispatch must be installed for {who} too") from error
         except OSError:
-            pass  # it has just gone, which the next roll call shows
+            pass  # it has just gone, which the next poll shows
 
     def workers(self) -> Collection[Hashable]:
-        """They may come and go, as a batch system starts and stops them."""
-        if time.monotonic() - self._called_at >= ROLL_CALL_EVERY_S:
-            present = list(self._ask(self._client.nthreads))
+        """Those that can work. They come and go, as a batch system starts and stops them."""
+        if time.monotonic() - self._called_at >= POLL_EVERY_S:
+            known = self._ask(self._client.run_on_scheduler, _statuses)
+            present = [worker for worker in known if known[worker] == "running"]
+            # Dask pauses a worker that is short of memory, and only we can free what it holds.
+            if paused := [worker for worker in known if known[worker] == "paused"]:
+                with suppress(OSError):
+                    self._client.run(time_slices.forget, workers=paused)
             if new := [worker for worker in present if worker not in self._present]:
                 self._check("Dask's workers", partial(self._client.run, workers=new))
             self._present, self._called_at = present, time.monotonic()

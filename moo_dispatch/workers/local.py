@@ -56,7 +56,7 @@ def worker_pool(workers: int) -> Iterator[Executor]:
         pool.shutdown(kill_workers=True)
 
 
-class LocalCrew:
+class LocalExecutor:
     """Each worker is a pool of its own, because a pool fails as a whole when one process dies."""
 
     deaths: tuple[type[BaseException], ...] = (BrokenExecutor,)

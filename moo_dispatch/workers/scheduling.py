@@ -13,15 +13,15 @@ from uuid import uuid4
 from moo_dispatch.errors import InputError
 from moo_dispatch.learning.devices import check_device
 from moo_dispatch.sources import fingerprint
-from moo_dispatch.workers import stints
-from moo_dispatch.workers.cluster import DaskCrew
-from moo_dispatch.workers.local import LocalCrew, available_cores
+from moo_dispatch.workers import time_slices
+from moo_dispatch.workers.cluster import DaskExecutor
+from moo_dispatch.workers.local import LocalExecutor, available_cores
 
-LIVES = 3  # a task that this many workers die under, with nothing saved between, is given up
-PATIENCE_S = 0.5  # between looks at who has joined or left
+MAX_ATTEMPTS = 3  # a task that this many workers die under, with nothing saved between, is given up
+WAIT_S = 0.5  # between looks at who has joined or left
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     @property
     def deaths(self) -> tuple[type[BaseException], ...]:
         """The errors which mean that a worker has died."""
@@ -34,7 +34,7 @@ class Crew(Protocol):
 
 
 @dataclass(frozen=True)
-class Hands:
+class Resources:
     """Who does the work: that many local processes, or the workers of a Dask scheduler."""
 
     workers: int | None = None
@@ -49,10 +49,10 @@ class Hands:
         if self.workers is not None and self.workers < 1:
             raise InputError(f"workers must be at least 1, not {self.workers}")
 
-    def crew(self) -> Crew:
+    def executor(self) -> Executor:
         if self.scheduler is not None:
-            return DaskCrew(self.scheduler)
-        return LocalCrew(self.workers or available_cores())
+            return DaskExecutor(self.scheduler)
+        return LocalExecutor(self.workers or available_cores())
 
 
 class Task(Protocol):
@@ -64,63 +64,74 @@ class Task(Protocol):
     def ready(self) -> bool: ...
 
     def work(self) -> Callable[[], Iterator[Any]]:
-        """What is left to do, as a generator of news."""
+        """What is left to do, as a generator of reports."""
 
-    def hear(self, news: Any) -> bool:
+    def receive(self, report: Any) -> bool:
         """Whether that saved any work for good."""
 
 
 SomeTask = TypeVar("SomeTask", bound=Task)
 
 
-class _Turn(NamedTuple, Generic[SomeTask]):
+class _Assignment(NamedTuple, Generic[SomeTask]):
     task: SomeTask
-    ticket: str
-    future: "Future[stints.Stint]"
+    task_id: str
+    future: "Future[time_slices.TimeSlice]"
 
 
-class _Foreman(Generic[SomeTask]):
-    def __init__(self, tasks: list[SomeTask], crew: Crew, warn: Callable[[str], None]) -> None:
-        self.waiting, self.crew, self.warn = tasks, crew, warn
-        self.turns: dict[Hashable, _Turn[SomeTask]] = {}
+class _Scheduler(Generic[SomeTask]):
+    def __init__(
+        self, tasks: list[SomeTask], executor: Executor, warn: Callable[[str], None]
+    ) -> None:
+        self.waiting, self.executor, self.warn = tasks, executor, warn
+        self.assigned: dict[Hashable, _Assignment[SomeTask]] = {}
         self.lost, self.failures = Counter[int](), list[Exception]()
 
     def run(self) -> Iterator[SomeTask]:
-        while self.turns or any(task.ready() for task in self.waiting):
-            present = self.crew.workers()
+        while self.assigned or any(task.ready() for task in self.waiting):
+            present = self.executor.workers()
             for worker in present:
-                if worker not in self.turns:
+                if worker not in self.assigned:
                     self._start(worker)
-            if not self.turns:
-                time.sleep(PATIENCE_S)
-            wait([turn.future for turn in self.turns.values()], PATIENCE_S, FIRST_COMPLETED)
-            for worker, turn in list(self.turns.items()):
-                if (turn.future.done() or worker not in present) and self._settle(worker):
-                    yield turn.task
+            if not self.assigned:
+                time.sleep(WAIT_S)
+            wait(
+                [assignment.future for assignment in self.assigned.values()],
+                WAIT_S,
+                FIRST_COMPLETED,
+            )
+            for worker, assignment in list(self.assigned.items()):
+                if (assignment.future.done() or worker not in present) and self._settle(worker):
+                    yield assignment.task
         if self.failures:
             raise self.failures[0]
 
     def _start(self, worker: Hashable) -> None:
         if task := next((task for task in self.waiting if task.ready()), None):
             self.waiting.remove(task)
-            ticket = uuid4().hex
+            task_id = uuid4().hex
             try:
-                call = partial(stints.begin, ticket, task.work(), fingerprint())
+                call = partial(time_slices.begin, task_id, task.work(), fingerprint())
             except InputError as error:
                 self._fail(task, error)
             else:
-                self.turns[worker] = _Turn(task, ticket, self.crew.submit(worker, call))
+                self.assigned[worker] = _Assignment(
+                    task, task_id, self.executor.submit(worker, call)
+                )
 
     def _settle(self, worker: Hashable) -> bool:
         """Take a worker's report, and say whether its task is finished."""
-        task, ticket, future = self.turns.pop(worker)
-        deaths: tuple[type[BaseException], ...] = (stints.ForgottenError, *self.crew.deaths)
+        task, task_id, future = self.assigned.pop(worker)
+        deaths: tuple[type[BaseException], ...] = (
+            time_slices.ForgottenError,
+            *self.executor.deaths,
+        )
         try:
             if not future.done():
                 future.cancel()
-                raise stints.ForgottenError
-            stint = future.result()
-            if sum(map(task.hear, stint.news)):
+                raise time_slices.ForgottenError
+            time_slice = future.result()
+            if sum(map(task.receive, time_slice.reports)):
                 self.lost[id(task)] = 0
         except deaths:
             self._try_again(task)
@@ -128,29 +139,33 @@ class _Foreman(Generic[SomeTask]):
         except Exception as error:
             self._fail(task, error)
             return False
-        if not stint.over:
-            future = self.crew.submit(worker, partial(stints.go_on, ticket))
-            self.turns[worker] = _Turn(task, ticket, future)
-        return stint.over
+        if not time_slice.over:
+            future = self.executor.submit(worker, partial(time_slices.resume, task_id))
+            self.assigned[worker] = _Assignment(task, task_id, future)
+        return time_slice.over
 
     def _try_again(self, task: SomeTask) -> None:
         self.lost[id(task)] += 1
-        if self.lost[id(task)] < LIVES:
-            self.warn(f"{task.label}: its worker died, so another takes over")
+        if self.lost[id(task)] < MAX_ATTEMPTS:
+            self.warn(
+                f"{task.label}: its worker died or ran short of memory, so another takes over"
+            )
             self.waiting.insert(0, task)
         else:
-            self._fail(task, InputError(f"{task.label}: {LIVES} workers died; is memory short?"))
+            self._fail(
+                task, InputError(f"{task.label}: {MAX_ATTEMPTS} workers died; is memory short?")
+            )
 
     def _fail(self, task: SomeTask, error: Exception) -> None:
-        if self.turns or self.waiting:
+        if self.assigned or self.waiting:
             self.warn(f"{task.label}: failed; the others go on")
         self.failures.append(error)
 
 
 def work_through(
-    tasks: Iterable[SomeTask], hands: Hands, warn: Callable[[str], None] = lambda _: None
+    tasks: Iterable[SomeTask], resources: Resources, warn: Callable[[str], None] = lambda _: None
 ) -> Iterator[SomeTask]:
     """Yield each task as it finishes. A failure is raised once the others have finished."""
     if waiting := list(tasks):
-        with closing(hands.crew()) as crew:
-            yield from _Foreman(waiting, crew, warn).run()
+        with closing(resources.executor()) as executor:
+            yield from _Scheduler(waiting, executor, warn).run()
