@@ -26,7 +26,7 @@ def measure():
     for name, scenario in SCENARIOS.items():
         instances = draw_instances(scenario, Stream.TEST, [0])
         for rule, policy in RULES.items():
-            figures[f"episode {name} {rule}"] = np.ravel(play(policy, instances)).tolist()
+            figures[f"episode {name} {rule}"] = np.ravel(play(policy, instances)[:4]).tolist()
     for trucks in (80, 100, 120):
         figures[f"box {trucks}"] = np.ravel(fixed_box(SCENARIOS["pareto"].resized(trucks))).tolist()
     batch, sums = Batch(draw_instances(SCENARIOS["pareto"], Stream.TEST, [0]), FEATURES), 0

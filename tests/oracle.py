@@ -4,6 +4,8 @@ It shares the instances with the core, and nothing else. Like the core, it compu
 features that a policy reads.
 """
 
+import itertools
+import math
 from dataclasses import dataclass, field
 
 import simpy
@@ -30,25 +32,46 @@ def as_function(expression):
     return eval(f"lambda {', '.join(expression.features)}: {body}", scope)
 
 
+def uniform(dice, key):
+    bits = (dice + key % 2**30 * 0x9E3779B9) % 2**32
+    for _ in range(2):
+        bits = ((bits >> 16) ^ bits) * 0x45D9F3B % 2**32
+    return ((bits >> 16) ^ bits) / 2**32
+
+
+def rows(table):
+    return [dict(zip(table.dtype.names, values, strict=True)) for values in table.tolist()]
+
+
 class Task:
-    def __init__(self, plan, noise):
-        self.__dict__.update(plan | noise)
+    def __init__(self, plan, noise, move):
+        self.__dict__.update(plan | noise | move)
         self.pickup = self.pickup_road, self.pickup_m
         self.dropoff = self.dropoff_road, self.dropoff_m
         ends = self.pickup, self.dropoff
         self.yard, self.quay = ends if self.is_load else reversed(ends)
 
 
+class Call:
+    def __init__(self, plan, known, done):
+        self.__dict__.update(plan)
+        self.arrived = self.ready = 0.0 if known else math.inf
+        self.is_open, self.done = known, done
+
+
 @dataclass
-class Block:
+class YardCrane:
+    index: int
     crane: simpy.Resource
-    gantry_m: float
+    blocks: list
+    at: tuple
     expected_free: float = 0.0
     queue: int = 0
     inbound: int = 0
+    outside_moves: int = 0
 
 
-@dataclass
+@dataclass(eq=False)
 class Crane:
     index: int
     tasks: list
@@ -63,125 +86,289 @@ class Crane:
     last_chosen: int = -1
 
 
-@dataclass
+@dataclass(eq=False)
 class Truck:
+    index: int
     home: Crane
     free_at: tuple
+    last: Crane | None = None
+    parked: simpy.Event | None = None
 
 
 class Terminal:
     def __init__(self, instances, row, expression, score=None):
         self.env, self.site = simpy.Environment(), instances.site
-        self.gaps = self.site.gaps.tolist()
-        plans, noises = (
-            [dict(zip(table.dtype.names, values, strict=True)) for values in table[row].tolist()]
-            for table in (instances.tasks, instances.noise)
-        )
-        self.tasks = list(map(Task, plans, noises))
-        bounds = self.site.first_task.tolist()
+        env, site = self.env, self.site
+        self.gaps, self.crane_breaks = site.gaps.tolist(), site.crane_breaks.tolist()
+        tables = instances.tasks[row], instances.noise[row], site.moves
+        self.tasks = list(map(Task, *map(rows, tables)))
+        self.calls = [Call(plan, not site.has_calls, env.event()) for plan in rows(site.calls)]
+        bounds, blocks = site.first_task.tolist(), rows(site.served_blocks)
         self.cranes = [
-            Crane(index, self.tasks[bounds[index] : bounds[index + 1]], self.env.timeout(0))
+            Crane(index, self.tasks[bounds[index] : bounds[index + 1]], env.timeout(0))
             for index in range(instances.cranes)
         ]
-        self.blocks = [
-            Block(simpy.Resource(self.env), at) for at in self.site.block_middle_m.tolist()
+        self.yards = [
+            YardCrane(
+                index, simpy.Resource(env), blocks[first:][:count], (blocks[first]["road"], start_m)
+            )
+            for index, (start_m, first, count) in enumerate(site.yard_cranes.tolist())
         ]
         self.road_queues = [0] * len(self.gaps)
         homes = [crane for crane in self.cranes if crane.tasks]
-        depot = self.site.depot_road, self.site.depot_m
-        self.trucks = [Truck(homes[i % len(homes)], depot) for i in range(self.site.trucks)]
-        self.opening = min(len(self.trucks), len(homes))
+        self.depot = site.depot_road, site.depot_m
+        self.trucks = [Truck(i, homes[i % len(homes)], self.depot) for i in range(site.trucks)]
+        self.on_duty, self.resting, self.gangs = int(site.shifts[0, 1]), False, None
+        self.opening = 0 if site.has_calls else min(self.on_duty, len(homes))
         self.score = score or as_function(expression)
         self.readers = [getattr(self, name) for name in expression.features]
-        self.decisions, self.idle_total, self.empty_total = 0, 0.0, 0.0
+        self.decisions, self.finished, self.over = 0, 0, env.event()
+        self.idle_total = self.empty_total = self.longest_wait = self.turnaround = self.late = 0.0
 
     def run(self):
+        env, site = self.env, self.site
         for truck in self.trucks:
-            self.env.process(self.drive(truck))
-        self.env.run()
-        return self.idle_total, self.empty_total, self.env.now
+            env.process(self.drive(truck))
+        for index, call in enumerate(self.calls * site.has_calls):
+            env.process(self.call_at_port(call, self.tasks[index].late_s))
+        env.process(self.change_shifts())
+        env.process(self.rest_trucks())
+        if site.has_timetable:
+            self.wake_trucks()
+        if site.outside_gap_s < math.inf:
+            env.process(self.gate())
+        env.run(self.over)
+        return (
+            *(self.idle_total, self.empty_total, env.now),
+            *(self.turnaround, self.longest_wait, self.late),
+        )
 
     def distance(self, start, end):
         ahead = start[0] == end[0] and end[1] >= start[1]
         return (0.0 if ahead else self.gaps[start[0]][end[0]]) + (end[1] - start[1])
 
-    def choose(self, truck):
+    # The timetable. Of things that happen together, trucks' come first, and waking them last.
+
+    def later(self, when, priority=2):
+        event = self.env.event()
+        event._ok, event._value = True, None
+        self.env.schedule(event, priority, max(when - self.env.now, 0.0))
+        return event
+
+    def wake_trucks(self):
+        def wake(_):
+            for truck in self.trucks:
+                if truck.parked:
+                    truck.parked.succeed()
+                    truck.parked = None
+
+        self.later(self.env.now, priority=3).callbacks.append(wake)
+
+    def call_at_port(self, call, late_s):
+        yield self.later(call.planned_s + late_s)
+        call.arrived = self.env.now
+        if call.follows >= 0:
+            yield self.calls[call.follows].done
+            yield self.later(self.env.now)
+        call.ready = self.env.now + call.setup_s
+        yield self.later(call.ready - self.site.opens_before_s)
+        call.is_open, self.gangs = True, None
+        self.wake_trucks()
+
+    def change_shifts(self):
+        for start, trucks in [(self.later(at), int(n)) for at, n in self.site.shifts[1:].tolist()]:
+            yield start
+            for truck in self.trucks[self.on_duty : trucks]:
+                if truck.parked:
+                    truck.free_at, truck.last = self.depot, None
+            self.on_duty = trucks
+            self.wake_trucks()
+
+    def rest_trucks(self):
+        for edge in list(map(self.later, self.site.truck_breaks.ravel().tolist())):
+            yield edge
+            self.resting = not self.resting
+            self.wake_trucks()
+
+    def after_break(self, when):
+        return next((end for start, end in self.crane_breaks if start <= when < end), when)
+
+    # Our trucks.
+
+    def open_cranes(self):
         candidates = [crane for crane in self.cranes if crane.tasks]
         if self.decisions < self.opening:
             candidates = [crane for crane in candidates if crane.last_chosen < 0]
+        if self.site.is_plain:
+            return candidates
+        most = self.site.max_trucks_per_crane
+        return [c for c in candidates if c.working < most and self.calls[c.tasks[0].call].is_open]
+
+    def choose(self, truck, candidates):
         return min(candidates, key=lambda c: self.score(*[read(truck, c) for read in self.readers]))
 
     def drive(self, truck):
+        may_start = not self.site.has_timetable
         while self.decisions < len(self.tasks):
-            crane = self.choose(truck)
-            empty_m, task = self.empty_m(truck, crane), crane.tasks[0]
-            task.expected = self.env.now + self.arrival_s(truck, crane)
-            task.turn, crane.turn = crane.turn, self.env.event()
-            task.served = crane.turn
-            crane.assigned.append(crane.tasks.pop(0))
-            crane.working += 1
-            crane.last_chosen = self.decisions
-            self.decisions += 1
-            self.empty_total += empty_m
-            truck.free_at = task.dropoff
-            first, second = (self.visit_yard, self.visit_quay)[:: 1 if task.is_load else -1]
-            yield from first(task, empty_m, task.empty_mps)
-            yield from second(task, task.loaded_m, task.loaded_mps)
-            crane.working -= 1
-            yield self.env.timeout(0)  # the next truck in the queue moves up first
+            if may_start and truck.index < self.on_duty and not self.resting:
+                if candidates := self.open_cranes():
+                    yield from self.carry(truck, self.choose(truck, candidates))
+                    continue
+            truck.parked, may_start = self.env.event(), True
+            yield truck.parked
+
+    def carry(self, truck, crane):
+        empty_m, task = self.empty_m(truck, crane), crane.tasks[0]
+        task.expected = self.env.now + self.arrival_s(truck, crane)
+        task.turn, crane.turn = crane.turn, self.env.event()
+        task.served = crane.turn
+        crane.assigned.append(crane.tasks.pop(0))
+        if not crane.tasks or crane.tasks[0].call != task.call:
+            self.gangs = None
+        crane.working += 1
+        crane.last_chosen = self.decisions
+        self.decisions += 1
+        self.empty_total += empty_m
+        truck.free_at, truck.last = task.dropoff, crane
+        first, second = (self.visit_yard, self.visit_quay)[:: 1 if task.is_load else -1]
+        yield from first(task, empty_m, task.empty_mps)
+        yield from second(task, task.loaded_m, task.loaded_mps)
+        crane.working -= 1
+        self.finished += 1
+        if self.finished == len(self.tasks):
+            self.over.succeed()
+        if truck.index >= self.on_duty:
+            self.wake_trucks()
+        yield self.env.timeout(0)  # the next truck in the queue moves up first
+
+    def move_gantry(self, yard, to):
+        start, yard.at = yard.at, to
+        if start[0] == to[0]:
+            return abs(to[1] - start[1])
+        return min(self.distance(start, to), self.distance(to, start))
 
     def visit_yard(self, task, metres, speed):
-        env, site, block, (road, bay_m) = self.env, self.site, self.blocks[task.block], task.yard
+        env, site, yard, (road, bay_m) = self.env, self.site, self.yards[task.yard_crane], task.yard
         carry_s, on_road_m = task.loaded_m * site.loaded_s_per_m, min(bay_m, metres)
-        block.inbound += 1
+        yard.inbound += 1
         yield env.timeout((metres - on_road_m) / speed)
         yield env.timeout(on_road_m / (max(30 - 2 * self.road_queues[road], 10) * (1 / 3.6)))
         if task.is_load:
             task.expected = env.now + self.backlog(task, 0) + self.fetch_and_carry(task)
-        block.inbound -= 1
-        block.queue += 1
+        yard.inbound -= 1
+        yard.queue += 1
         self.road_queues[road] += 1
-        request = block.crane.request()
+        request = yard.crane.request()
         yield request
-        gantry_m, block.gantry_m = abs(bay_m - block.gantry_m), bay_m
-        block.expected_free = env.now + gantry_m * site.gantry_s_per_m + self.handling(task)
+        start, gantry_m = self.after_break(env.now), self.move_gantry(yard, task.yard)
+        yard.expected_free = start + gantry_m * site.gantry_s_per_m + self.handling(task)
+        yard.expected_free += self.second_lift(task)
         if task.is_load:
-            task.expected = block.expected_free + carry_s
-        yield env.timeout(gantry_m / task.yard_gantry_mps + task.yard_s)
-        block.expected_free = env.now
-        block.queue -= 1
+            task.expected = yard.expected_free + carry_s
+        yield env.timeout(start - env.now + (gantry_m / task.yard_gantry_mps + task.yard_s))
+        yard.expected_free = env.now
+        yard.queue -= 1
         self.road_queues[road] -= 1
         if task.is_load:
             task.expected = env.now + carry_s
-        yield block.crane.release(request)
+        yield yard.crane.release(request)
 
     def visit_quay(self, task, metres, speed):
-        env, crane = self.env, self.cranes[task.crane]
+        env, crane, call = self.env, self.cranes[task.crane], self.calls[task.call]
         crane.heading += 1
         yield env.timeout(metres / speed)
         crane.heading -= 1
         crane.queue += 1
         task.expected = env.now
         yield task.turn
-        self.idle_total += env.now - crane.idle_since
-        crane.busy, crane.expected_free = True, env.now + self.site.quay_cycle_s
-        yield env.timeout(task.quay_s)
+        available = max(crane.idle_since + task.stop_s, call.ready)
+        stopped = sum(max(min(b, env.now) - max(a, available), 0) for a, b in self.crane_breaks)
+        wait, start = (
+            max(env.now - available - stopped, 0),
+            self.after_break(max(env.now, available)),
+        )
+        self.idle_total, self.longest_wait = self.idle_total + wait, max(self.longest_wait, wait)
+        crane.busy, crane.expected_free = True, start + self.site.quay_cycle_s
+        yield env.timeout(start - env.now + task.quay_s)
         crane.busy, crane.idle_since, crane.expected_free = False, env.now, env.now
         crane.queue -= 1
         crane.assigned.pop(0)
         task.served.succeed()
+        call.tasks -= 1
+        if not call.tasks:
+            self.turnaround += env.now - call.arrived
+            self.late += max(env.now - call.deadline_s, 0)
+            call.done.succeed()
+
+    # Outside trucks. Each has five draws: its gap, yard crane, block, bay and handling time.
+
+    def gate_draw(self, number, kind):
+        return uniform(self.tasks[number % len(self.tasks)].gate_dice, 5 * number + kind)
+
+    def gate(self):
+        owners = [yard for yard in self.yards for _ in yard.blocks]
+        for number in itertools.count():
+            yield self.env.timeout(
+                -self.site.outside_gap_s * math.log(1 - self.gate_draw(number, 0))
+            )
+            self.env.process(self.visit(owners[int(self.gate_draw(number, 1) * len(owners))]))
+
+    def visit(self, yard):
+        env, site = self.env, self.site
+        yard.queue += 1
+        request = yard.crane.request()
+        yield request
+        yard.outside_moves += 1
+        number = yard.index + len(self.yards) * yard.outside_moves
+        which, where, how_long = (self.gate_draw(number, kind) for kind in (2, 3, 4))
+        block, mean_s = yard.blocks[int(which * len(yard.blocks))], site.yard_store_s / 2
+        mean_s += site.yard_fetch_s / 2
+        gantry_m = self.move_gantry(
+            yard, (block["road"], block["first_m"] + block["span_m"] * where)
+        )
+        there = self.after_break(env.now) + gantry_m * site.gantry_s_per_m
+        yard.expected_free = there + mean_s
+        yield env.timeout(there - env.now + mean_s * (0.75 - 0.25 * math.log(1 - how_long)))
+        yard.expected_free = env.now
+        yard.queue -= 1
+        yield yard.crane.release(request)
+
+    # Estimates.
 
     def handling(self, task):
         return self.site.yard_fetch_s if task.is_load else self.site.yard_store_s
 
+    def second_lift(self, task):
+        return self.site.yard_store_s * (task.containers - 1)
+
     def backlog(self, task, inbound):
-        block, cycle = self.blocks[task.block], self.site.yard_gantry_s + self.handling(task)
-        waiting = max(block.queue - 1, 0) + inbound
-        return max(block.expected_free - self.env.now, 0.0) + waiting * cycle
+        yard, cycle = self.yards[task.yard_crane], self.site.yard_gantry_s + self.handling(task)
+        waiting = max(yard.queue - 1, 0) + inbound
+        return max(yard.expected_free - self.env.now, 0.0) + waiting * cycle
 
     def fetch_and_carry(self, task):
         site = self.site
-        return site.yard_gantry_s + site.yard_fetch_s + task.loaded_m * site.loaded_s_per_m
+        carry_s = task.loaded_m * site.loaded_s_per_m
+        return site.yard_gantry_s + site.yard_fetch_s + carry_s + self.second_lift(task)
+
+    def round_trip(self, task):
+        site, back_m = self.site, self.distance(task.dropoff, task.pickup)
+        yard_s = site.yard_gantry_s + self.handling(task) + self.second_lift(task)
+        driving_s = task.loaded_m * site.loaded_s_per_m + back_m * site.empty_s_per_m
+        return driving_s + yard_s + site.quay_cycle_s
+
+    def run_of(self, crane):
+        return list(itertools.takewhile(lambda t: t.call == crane.tasks[0].call, crane.tasks))
+
+    def gang(self, crane):
+        if self.gangs is None:
+            runs, self.gangs = {c: self.run_of(c) for c in self.cranes if c.tasks}, {}
+            for each, run in runs.items():
+                count = min(len(run), 40)
+                trips = sum(self.round_trip(run[i * len(run) // count]) for i in range(count))
+                longest = max(len(r) for r in runs.values() if r[0].call == run[0].call)
+                self.gangs[each] = trips / count / self.site.quay_cycle_s, len(run) / longest
+        return self.gangs[crane]
 
     # The features, each from the waiting truck and a candidate crane.
 
@@ -207,7 +394,7 @@ class Terminal:
         return crane.queue
 
     def block_queue(self, _, crane):
-        return self.blocks[crane.tasks[0].block].queue
+        return self.yards[crane.tasks[0].yard_crane].queue
 
     def is_load(self, _, crane):
         return float(crane.tasks[0].is_load)
@@ -235,11 +422,13 @@ class Terminal:
     def workload_s(self, _, crane):
         waiting, until = crane.assigned[crane.busy :], crane.expected_free
         for task in waiting:
+            if not self.site.is_plain:
+                until = max(until + task.stop_s, self.calls[task.call].ready)
             until = max(until, task.expected) + self.site.quay_cycle_s
         return max(until - self.env.now, len(waiting) * self.site.quay_cycle_s)
 
     def block_backlog_s(self, _, crane):
-        return self.backlog(crane.tasks[0], self.blocks[crane.tasks[0].block].inbound)
+        return self.backlog(crane.tasks[0], self.yards[crane.tasks[0].yard_crane].inbound)
 
     def onward_m(self, _, crane):
         pickups = [
@@ -248,7 +437,7 @@ class Terminal:
         return min([FAR_M, *(self.distance(crane.tasks[0].dropoff, at) for at in pickups)])
 
     def rival_m(self, truck, crane):
-        others = [other.free_at for other in self.trucks if other is not truck]
+        others = [other.free_at for other in self.trucks[: self.on_duty] if other is not truck]
         return min([FAR_M, *(self.distance(at, crane.tasks[0].pickup) for at in others)])
 
     def next_empty_m(self, truck, crane):
@@ -270,7 +459,13 @@ class Terminal:
         return crane.last_chosen
 
     def draw(self, _, crane):
-        bits = (self.tasks[self.decisions].dice + crane.index * 0x9E3779B9) % 2**32
-        for _ in range(2):
-            bits = ((bits >> 16) ^ bits) * 0x45D9F3B % 2**32
-        return ((bits >> 16) ^ bits) / 2**32
+        return uniform(self.tasks[self.decisions].dice, crane.index)
+
+    def gang_need(self, _, crane):
+        return self.gang(crane)[0]
+
+    def gang_share(self, _, crane):
+        return self.gang(crane)[1]
+
+    def was_last(self, truck, crane):
+        return float(crane is truck.last)

@@ -13,6 +13,7 @@ from moo_dispatch.terminal.instances import Instances, describe_site, locate_tas
 from moo_dispatch.terminal.layout import Layout, Place, Places
 from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.noise import NOISE, draw_noise
+from moo_dispatch.terminal.operations import Break, Call, Operations, Shift
 from moo_dispatch.terminal.roads import Road
 from moo_dispatch.terminal.work_lists import WorkLists
 
@@ -31,23 +32,27 @@ RING = Layout(
 )
 
 
-def ring_instance(trucks, *lists):
+def ring_instance(trucks, *lists, day=Operations(), calls=None, vessel_bays=None, twins=None):
     """Each crane's list holds (type, block) or (type, block, bay).
 
     Trucks do 10 m/s, gantries 1 m/s; quay moves take 100 s and yard moves 50 s.
     """
     tasks = [(*task, 1)[:3] for crane in lists for task in crane]
     kinds, blocks, bays = zip(*tasks, strict=True)
+    crane = np.repeat(range(len(lists)), list(map(len, lists)))
     work = WorkLists(
         first_task=np.cumsum([0, *map(len, lists), *[0] * (2 - len(lists))]),
         is_load=np.array([kinds]) == "LOAD",
         block=np.array([["AB".index(block) for block in blocks]]),
-        vessel_bay=np.ones((1, len(tasks)), int),
+        vessel_bay=np.array([vessel_bays or [1] * len(tasks)]),
         block_bay=np.array([bays]),
+        call=np.array(calls or [0] * len(tasks)),
+        stand=crane,
+        is_twin=twins and np.array(twins),
     )
-    noise = np.array([[(10, 10, 100, 1, 50, 0)] * len(tasks)], NOISE)
-    site = describe_site(RING, work.first_task, trucks, EQUIPMENT, 0.0, 600.0)
-    return Instances(site, locate_tasks(RING, work), noise)
+    noise = np.array([[(10, 10, 100, 1, 50, 0, 0, 0, 0)] * len(tasks)], NOISE)
+    site = describe_site(RING, work, trucks, EQUIPMENT, 0.0, 600.0, day)
+    return Instances(site, locate_tasks(RING, work, day), noise)
 
 
 def play_in_order(instances, cranes=None):
@@ -63,7 +68,38 @@ def play_traced(policy, layout, instances):
     return trace_table(batch, layout), batch.outcomes
 
 
-def random_terminal(seed, trucks):
+def random_day(rng, trucks, calls, blocks):
+    """Each mechanic is on more often than not."""
+
+    def maybe(**setting):
+        return setting if rng.random() < 0.7 else {}
+
+    def minutes(most):
+        return float(rng.integers(most))
+
+    arrivals = sorted(minutes(90) for _ in range(calls))
+    berths = [rng.choice(["A", "B", None]) for _ in arrivals]
+    breaks = [Break(minutes(80), 1 + minutes(20), *rng.random(2) < 0.8) for _ in range(3)]
+    fleets = [*rng.permutation([trucks, rng.integers(trucks + 1)]), 1 + rng.integers(trucks)]
+    served = np.array_split(rng.permutation(blocks), 1 + rng.integers(blocks))
+    return Operations(
+        calls=[
+            Call(str(index), at, minutes(30), at + 1 + minutes(60), berths[index])
+            for index, at in enumerate(arrivals)
+        ],
+        **maybe(late_chance=0.5),
+        **maybe(opens_before_min=minutes(20)),
+        **maybe(max_trucks_per_crane=1 + rng.integers(4)),
+        **maybe(breaks=breaks),
+        **maybe(hatch_cover_s=90),
+        **maybe(breakdown_every_h=0.2),
+        **maybe(yard_cranes=[each.tolist() for each in served]),
+        **maybe(outside_trucks_per_h=2),
+        **maybe(shifts=[Shift(25 * turn, fleet) for turn, fleet in enumerate(fleets)]),
+    )
+
+
+def random_terminal(seed, trucks, day=False):
     """Any road graph, lists of any length including none, and a type per task."""
     rng = np.random.default_rng(seed)
     junctions, cranes, blocks = rng.integers(2, 7), rng.integers(1, 6), rng.integers(1, 5)
@@ -81,15 +117,23 @@ def random_terminal(seed, trucks):
     lengths = rng.integers(0, 9, cranes)
     lengths[rng.integers(cranes)] += 1
     shape = (1, lengths.sum())
+    crane = np.repeat(range(cranes), lengths)
+    call = np.concatenate([np.sort(rng.integers(4, size=length)) for length in lengths])
+    call = np.unique(call, return_inverse=True)[1]
     work = WorkLists(
         np.cumsum([0, *lengths]),
         rng.random(shape) < 0.5,
         rng.integers(blocks, size=shape),
         *rng.integers(1, 10, (2, *shape)),
+        call,
+        crane,
+        rng.random(len(call)) < 0.3 * day,
     )
-    tasks = locate_tasks(layout, work)
-    site = describe_site(layout, work.first_task, trucks, EQUIPMENT, 0.5, 300.0)
-    return layout, Instances(site, tasks, draw_noise(tasks, EQUIPMENT, 0.5, True, [rng]))
+    has_calls = rng.random() < 0.8
+    day = random_day(rng, trucks, (call.max() + 1) * has_calls, blocks) if day else Operations()
+    tasks = locate_tasks(layout, work, day)
+    site = describe_site(layout, work, trucks, EQUIPMENT, 0.5, 300.0, day)
+    return layout, Instances(site, tasks, draw_noise(tasks, EQUIPMENT, 0.5, True, [rng], day))
 
 
 def random_expression(seed, nodes, features=FEATURES):
@@ -115,4 +159,5 @@ def random_scorer(seed):
 
 seeds = st.integers(0, 10**6)
 terminals = st.builds(random_terminal, seeds, st.integers(1, 6) | st.integers(1, 60))
+days = st.builds(random_terminal, seeds, st.integers(1, 6) | st.integers(1, 60), st.just(True))
 policies = st.builds(random_expression, seeds, st.integers(1, 20))

@@ -23,7 +23,7 @@ from tests.terminals import random_expression, random_scorer
 def assert_agrees_with_simpy(policy, scenario, episodes=2):
     instances = draw_instances(scenario, Stream.VALIDATION, range(episodes))
     ours = play(policy, instances)
-    idle_s, empty_m, _ = np.transpose(
+    idle_s, empty_m, *_ = np.transpose(
         [Terminal(instances, i, policy).run() for i in range(episodes)]
     )
     assert ours.idle_total_s == pytest.approx(idle_s, rel=1e-9)

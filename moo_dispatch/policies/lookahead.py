@@ -11,9 +11,10 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from moo_dispatch.arrays import Array
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.settings import settings
-from moo_dispatch.simulator.episodes import Batch, Observation, Outcomes
+from moo_dispatch.simulator.episodes import Batch, Observation
 from moo_dispatch.simulator.futures import play_futures
 from moo_dispatch.simulator.kernels import workspace
+from moo_dispatch.simulator.outcomes import EMPTY_M, TOTALS, Outcomes
 from moo_dispatch.simulator.program import pack
 from moo_dispatch.simulator.state import allocate
 from moo_dispatch.terminal.noise import draw_noise
@@ -77,6 +78,7 @@ class _Planner:
             scenario.storage.relocations_per_load,
             scenario.road_noise,
             rngs,
+            scenario.operations,
         )
         self.spares = allocate(batch.instances, 2)
 
@@ -92,7 +94,7 @@ class _Planner:
         for chosen_futures in np.array_split(order, -(-len(order) // ROUND)):
             if len(candidates) == 1:
                 break
-            totals = np.empty((len(chosen_futures), len(candidates), 3))
+            totals = np.empty((len(chosen_futures), len(candidates), TOTALS + 1))
             play_futures(
                 batch.instances.site,
                 self.tasks,
@@ -108,7 +110,8 @@ class _Planner:
                 totals,
             )
             # A candidate that gets more tasks started must not be charged for their empty legs.
-            totals[..., 1] -= totals[..., 2] * totals[..., 1].mean() / totals[..., 2].mean()
+            totals, started = totals[..., :TOTALS], totals[..., TOTALS]
+            totals[..., EMPTY_M] -= started * totals[..., EMPTY_M].mean() / started.mean()
             costs = Outcomes.of(totals, batch.instances).objectives @ weights
             gains = np.vstack([gains, costs[:, :1] - costs])
             error = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))

@@ -1,4 +1,4 @@
-"""The eight dispatching rules, and the sweep of one of them that every solver starts from."""
+"""The dispatching rules, and the sweep of one of them that every solver starts from."""
 
 from typing import Any
 
@@ -41,6 +41,24 @@ def sweep_coefficients(
     return weights
 
 
+def gangs(list_weight: float) -> Expression:
+    """Gangs in proportion to each crane's round trip and, by `list_weight`, to its list.
+
+    It is Sainte-Laguë's apportionment. Once the gangs are full, the only crane short of a truck is
+    the one whose truck is free, so every truck stays with its own.
+    """
+    size: list[Token] = [
+        "mul",
+        "gang_need",
+        "add",
+        1 - list_weight,
+        "mul",
+        list_weight,
+        "gang_share",
+    ]
+    return Expression(["div", "sub", "add", "working", 0.5, "mul", 0.01, "was_last", *size])
+
+
 # Counts tie all the time, and the fixed order would then crowd the first crane: a draw below 1
 # breaks those ties and changes nothing else.
 RULES = {
@@ -52,4 +70,9 @@ RULES = {
     "shortest-distance": Expression(["empty_m"]),
     "most-urgent": Expression(["add", "supply", "draw"]),
     "supply-demand": supply_demand(MODEL.travel_weight),
+    "gangs": gangs(1.0),
+    # Each crane has work in hand in proportion to what it has left, so all finish together.
+    "longest-first": Expression(
+        ["div", "add", "workload_s", "add", "cycle_s", "empty_s", "add", "remaining", 1.0]
+    ),
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,37 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 from moo_dispatch.errors import InputError
 from moo_dispatch.simulator import kernels
 from moo_dispatch.simulator.features import FEATURES, feature_bits, feature_rows
+from moo_dispatch.simulator.outcomes import NOW_S, TOTALS
+from moo_dispatch.simulator.outcomes import Outcomes as Outcomes
 from moo_dispatch.simulator.program import Program, pack
 from moo_dispatch.simulator.state import Records, allocate
 from moo_dispatch.terminal.instances import Instances
 
 # Ctrl-C has to wait for a compiled call, so each makes about this many decisions at most.
 DECISIONS_PER_CALL = 200_000
-
-
-class Outcomes(NamedTuple):
-    """Results of episodes, in arrays of one shape."""
-
-    idle_total_s: NDArray[np.float64]
-    idle_min_per_qc: NDArray[np.float64]
-    empty_m_per_task: NDArray[np.float64]
-    makespan_min: NDArray[np.float64]
-
-    @classmethod
-    def of(cls, totals: NDArray[np.float64], instances: Instances) -> "Outcomes":
-        idle_s, empty_m, end_s = np.moveaxis(totals.copy(), -1, 0)
-        per_qc = idle_s / 60 / instances.working_cranes
-        return cls(idle_s, per_qc, empty_m / instances.tasks.shape[1], end_s / 60)
-
-    @property
-    def objectives(self) -> NDArray[np.float64]:
-        """Idle minutes per crane and empty metres per task, along a new last axis."""
-        return np.stack([self.idle_min_per_qc, self.empty_m_per_task], axis=-1)
-
-    @property
-    def mean_objectives(self) -> NDArray[np.float64]:
-        """The objectives' means over the episodes of the last axis."""
-        return np.asarray(self.objectives.mean(axis=-2))
 
 
 def play_programs(
@@ -50,20 +26,20 @@ def play_programs(
     every = np.arange(instances.size)
     rows = np.tile(every, (len(programs), 1)) if rows is None else every[rows]
     jobs = np.stack([np.repeat(np.arange(len(programs)), rows.shape[1]), rows.ravel()], axis=1)
-    packed, totals = pack(programs), np.empty((len(jobs), 3))
+    packed, totals = pack(programs), np.empty((len(jobs), TOTALS))
     state, room = allocate(instances, 1), kernels.workspace(instances.cranes, packed)
     stride = max(1, DECISIONS_PER_CALL // instances.tasks.shape[1])
     for first in range(0, len(jobs), stride):
         part = slice(first, first + stride)
         kernels.play_episodes(instances, packed, jobs[part], state, room, totals[part])
-    return Outcomes.of(totals.reshape(*rows.shape, 3), instances)
+    return Outcomes.of(totals.reshape(*rows.shape, TOTALS), instances)
 
 
 def play_logged(
     program: Program, instances: Instances
 ) -> Iterator[tuple[Records, NDArray[np.float64]]]:
-    """Each episode's log, and its idle seconds, empty metres and end. The next overwrites both."""
-    packed, totals = pack([program]), np.empty((1, 3))
+    """Each episode's log, and its totals. The next overwrites both."""
+    packed, totals = pack([program]), np.empty((1, TOTALS))
     state, room = allocate(instances, 1), kernels.workspace(instances.cranes, packed)
     for row in range(instances.size):
         kernels.play_episodes(instances, packed, np.array([[0, row]]), state, room, totals)
@@ -130,7 +106,7 @@ class Batch:
         self.instances, self.features = instances, tuple(features)
         self.state = allocate(instances, instances.size)
         self.decisions_left: int = instances.tasks.shape[1]
-        self.totals = np.zeros((instances.size, 3))  # idle seconds, empty metres, the time
+        self.totals = np.zeros((instances.size, TOTALS))
         self._rows = np.array(feature_rows(features), np.int64)
         self._watcher = Program(feature_bits(features))
         self._room = kernels.workspace(instances.cranes)
@@ -140,7 +116,7 @@ class Batch:
 
     @property
     def minutes(self) -> NDArray[np.float64]:
-        return self.totals[:, 2] / 60
+        return self.totals[:, NOW_S] / 60
 
     @property
     def outcomes(self) -> Outcomes:

@@ -5,7 +5,7 @@ from moo_dispatch.simulator.state import Record
 from moo_dispatch.terminal import roads
 from moo_dispatch.terminal.instances import Site
 
-distance_m = inline(roads.distance_m)
+distance_m, gantry_m = inline(roads.distance_m), inline(roads.gantry_m)
 
 
 @inline
@@ -22,11 +22,17 @@ def yard_handling_s(site: Site, task: Record) -> float:
 
 
 @inline
-def backlog_s(site: Site, block: Record, task: Record, now_s: float, inbound: int) -> float:
-    """Time for a block to serve its queue and `inbound` more trucks, if they are like `task`."""
-    to_serve = max(block["queue"] - 1, 0) + inbound
+def twin_s(site: Site, task: Record) -> float:
+    """A yard crane lifts the two containers of a twin lift one after the other."""
+    return site.yard_store_s if task["containers"] > 1 else 0.0
+
+
+@inline
+def backlog_s(site: Site, yard: Record, task: Record, now_s: float, inbound: int) -> float:
+    """Time for a yard crane to serve its queue and `inbound` more trucks, if all are like `task`."""
+    to_serve = max(yard["queue"] - 1, 0) + inbound
     cycle_s = site.yard_gantry_s + yard_handling_s(site, task)
-    seconds: float = max(block["expected_free_s"] - now_s, 0.0) + to_serve * cycle_s
+    seconds: float = max(yard["expected_free_s"] - now_s, 0.0) + to_serve * cycle_s
     return seconds
 
 
@@ -34,7 +40,7 @@ def backlog_s(site: Site, block: Record, task: Record, now_s: float, inbound: in
 def fetch_and_carry_s(site: Site, task: Record) -> float:
     """From a yard crane turning to a LOAD task until its container is at the quay."""
     seconds: float = site.yard_gantry_s + site.yard_fetch_s + task["loaded_m"] * site.loaded_s_per_m
-    return seconds
+    return seconds + twin_s(site, task)
 
 
 @inline

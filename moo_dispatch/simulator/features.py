@@ -36,10 +36,21 @@ class Feature(IntEnum):
     is_home = auto()
     last_chosen = auto()
     draw = auto()
+    gang_need = auto()
+    gang_share = auto()
+    was_last = auto()
 
 
 FEATURES = tuple(Feature.__members__)
-FEATURE_SETS = {"extended": FEATURES[: Feature.cycle_s], "thesis": FEATURES[: Feature.supply]}
+_THESIS = (
+    "remaining", "crane_distance_m", "empty_m", "next_loaded_m", "working", "heading",
+    "crane_queue", "block_queue", "is_load", "is_discharge",
+)  # fmt: skip
+_ESTIMATES = (
+    "supply", "demand", "loaded_m", "arrival_s", "workload_s", "block_backlog_s", "onward_m",
+    "rival_m", "next_empty_m", "pickup_offset_m",
+)  # fmt: skip
+FEATURE_SETS: dict[str, tuple[str, ...]] = {"extended": _THESIS + _ESTIMATES, "thesis": _THESIS}
 
 
 def feature_rows(names: Iterable[str]) -> list[int]:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from moo_dispatch.simulator import outside_trucks
 from moo_dispatch.simulator.calendar import schedule
-from moo_dispatch.simulator.events import duration_s, idle_so_far_s
+from moo_dispatch.simulator.events import duration_s
 from moo_dispatch.simulator.jit import inline, kernel
 from moo_dispatch.simulator.kernels import Workspace, play_on
+from moo_dispatch.simulator.outcomes import TOTALS
 from moo_dispatch.simulator.program import Programs, unpack
-from moo_dispatch.simulator.state import FREE, TO_ROAD, Records, State, episode_of
+from moo_dispatch.simulator.state import FREE, TIMETABLE, TO_ROAD, Records, State, episode_of
+from moo_dispatch.simulator.totals import add_up
 from moo_dispatch.terminal.instances import Site
 
 
@@ -23,7 +26,8 @@ def _copy_state(source: State, target: State) -> None:
     _copy(source.trucks, target.trucks)
     _copy(source.cranes, target.cranes)
     _copy(source.barriers, target.barriers)
-    _copy(source.blocks, target.blocks)
+    _copy(source.yard_cranes, target.yard_cranes)
+    _copy(source.calls, target.calls)
     _copy(source.road_queues, target.road_queues)
     _copy(source.calendar, target.calendar)
     for index in range(len(source.trucks)):  # only the tasks under way are ever read again
@@ -33,7 +37,9 @@ def _copy_state(source: State, target: State) -> None:
 
 
 @inline
-def _redraw_operations(tasks: Records, futures: Records, future: int, state: State) -> None:
+def _redraw_operations(
+    site: Site, tasks: Records, futures: Records, future: int, state: State
+) -> None:
     """Give every operation under way a new end, given that it has not ended yet."""
     now_s = state.clock[0]["now_s"]
     for index in range(len(state.trucks)):
@@ -45,6 +51,9 @@ def _redraw_operations(tasks: Records, futures: Records, future: int, state: Sta
                 if truck["since_s"] + lasts_s >= now_s:
                     break
             schedule(state.calendar, index, max(truck["since_s"] + lasts_s, now_s))
+    if site.has_timetable:  # its next event may be a late call's real arrival
+        schedule(state.calendar, site.trucks + TIMETABLE, now_s)
+    outside_trucks.redraw(site, futures[future], state)
 
 
 @kernel
@@ -62,16 +71,15 @@ def play_futures(
     until_s: float,
     totals: Any,
 ) -> None:
-    """Fill `totals[future, candidate]` with idle time, distance and decisions at `until_s`."""
+    """Fill `totals[future, candidate]` with the totals, then the decisions made, at `until_s`."""
     program = unpack(programs, 0, room.registers)
     start, trial = episode_of(spares, 0), episode_of(spares, 1)
     for row in range(len(chosen_futures)):
         _copy_state(episode_of(live, episode), start)
-        _redraw_operations(tasks, futures, chosen_futures[row], start)
+        _redraw_operations(site, tasks, futures, chosen_futures[row], start)
         for column in range(len(candidates)):
             _copy_state(start, trial)
             noise = futures[chosen_futures[row]]
             play_on(site, tasks, noise, trial, program, room, candidates[column], until_s)
-            clock = trial.clock[0]
-            totals[row, column, 0], totals[row, column, 1] = idle_so_far_s(trial), clock["empty_m"]
-            totals[row, column, 2] = clock["decisions"]
+            add_up(site, trial, totals[row, column])
+            totals[row, column, TOTALS] = trial.clock[0]["decisions"]

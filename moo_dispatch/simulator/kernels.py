@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from moo_dispatch.simulator.events import advance, dispatch, idle_so_far_s, reset
+from moo_dispatch.simulator.events import advance, dispatch, reset
 from moo_dispatch.simulator.jit import inline, kernel, routine
 from moo_dispatch.simulator.observation import observe
 from moo_dispatch.simulator.program import FIRST_CONSTANT, Program, Programs, execute, unpack
 from moo_dispatch.simulator.quadratic import SCRATCH
 from moo_dispatch.simulator.state import Records, State, episode_of, padded
+from moo_dispatch.simulator.totals import add_up
 from moo_dispatch.terminal.instances import Instances, Site
 
 NO_CRANE = -1
@@ -83,16 +84,14 @@ def play_on(
 def play_episodes(
     instances: Instances, programs: Programs, jobs: Any, states: State, room: Workspace, totals: Any
 ) -> None:
-    """Play each (program, instance) row of `jobs`, for its idle time, empty distance and end."""
+    """Play each (program, instance) row of `jobs`, for its totals."""
     state = episode_of(states, 0)
     for job in range(len(jobs)):
         program, row = unpack(programs, jobs[job, 0], room.registers), jobs[job, 1]
         reset(instances.site, state)
         tasks, noise = instances.tasks[row], instances.noise[row]
         play_on(instances.site, tasks, noise, state, program, room, np.int64(NO_CRANE), np.inf)
-        clock = state.clock[0]
-        totals[job, 0], totals[job, 1] = clock["idle_s"], clock["empty_m"]
-        totals[job, 2] = clock["now_s"]
+        add_up(instances.site, state, totals[job])
 
 
 @kernel
@@ -115,7 +114,7 @@ def step_episodes(
     """
     for episode in range(len(scores)):
         state = episode_of(states, episode)
-        tasks, noise, clock = instances.tasks[episode], instances.noise[episode], state.clock[0]
+        tasks, noise = instances.tasks[episode], instances.noise[episode]
         if starting:
             reset(instances.site, state)
         chosen[episode] = NO_CRANE if starting else choose(state.barriers, scores[episode])
@@ -125,8 +124,7 @@ def step_episodes(
             for feature in range(len(rows)):
                 value = room.registers[rows[feature], column]
                 values[episode, column, feature] = value if is_open else 0.0
-        totals[episode, 0], totals[episode, 1] = idle_so_far_s(state), clock["empty_m"]
-        totals[episode, 2] = clock["now_s"]
+        add_up(instances.site, state, totals[episode])
 
 
 @kernel

@@ -61,7 +61,8 @@ def _nearest_truck(site: Site, trucks: Records, waiting: int, task: Record) -> t
 @inline
 def refresh_rivals(site: Site, tasks: Records, state: State, out: Any) -> None:
     """To each head task's pick-up from the nearest place where another truck will next be free."""
-    clock, trucks = state.clock[0], state.trucks
+    clock = state.clock[0]
+    trucks = state.trucks[: clock["on_duty"]]
     afresh = clock["neighbours_at"] != clock["decisions"] - 1
     waiting, moved = clock["truck"], int(clock["last_truck"])
     for column in range(len(state.cranes)):

@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 from moo_dispatch.simulator import estimates
+from moo_dispatch.simulator.dice import uniform
 from moo_dispatch.simulator.estimates import distance_m
 from moo_dispatch.simulator.features import Feature, feature_bits
+from moo_dispatch.simulator.gangs import observe_gangs
 from moo_dispatch.simulator.jit import inline
 from moo_dispatch.simulator.neighbours import refresh_onward, refresh_rivals
 from moo_dispatch.simulator.state import Record, Records, State
+from moo_dispatch.simulator.timetable import available_s
 from moo_dispatch.terminal.instances import Site
 
 # Features that share most of their work are computed together.
@@ -22,6 +25,7 @@ _CRANE_DISTANCE = feature_bits(["crane_distance_m"])
 _EMPTY = feature_bits(["empty_m", "empty_s", "arrival_s"])
 _ARRIVAL = feature_bits(["arrival_s", "block_backlog_s"])
 _OUTLOOK = feature_bits(["supply", "demand", "workload_s", "cycle_s"])
+_GANGS = feature_bits(["gang_need", "gang_share", "was_last"])
 _ONWARD, _RIVAL, _DRAW = (feature_bits([name]) for name in ("onward_m", "rival_m", "draw"))
 
 
@@ -35,21 +39,14 @@ def _refresh_outlook(site: Site, state: State, crane: Record) -> None:
     supply, covered_until_s, until_s = crane["busy"], crane["expected_free_s"], np.inf
     for position in range(crane["busy"], crane["assigned"]):
         expected_s = state.log[crane["serving"] + position]["expected_at_quay_s"]
+        if not site.is_plain:
+            covered_until_s = available_s(site, state, crane["serving"] + position, covered_until_s)
         covered_until_s = max(covered_until_s, expected_s) + site.quay_cycle_s
         counts_from_s = expected_s - site.supply_window_s
         supply += counts_from_s <= now_s
         until_s = min(until_s, counts_from_s if counts_from_s > now_s else np.inf)
     crane["supply"], crane["covered_until_s"] = supply, covered_until_s
     crane["outlook_until_s"] = until_s
-
-
-@inline
-def _draw(dice: int, crane: int) -> float:
-    """A hash to [0, 1). Its products fit 63 bits, so Python and Numba agree."""
-    bits = (np.int64(dice) + crane * 0x9E3779B9) & 0xFFFFFFFF
-    for _ in range(2):
-        bits = (((bits >> 16) ^ bits) * 0x45D9F3B) & 0xFFFFFFFF
-    return float((bits >> 16) ^ bits) / 2**32
 
 
 @inline
@@ -75,7 +72,7 @@ def _head_task(tasks: Records, state: State, out: Any) -> None:
         task = tasks[state.cranes[column]["head"]]
         out[Feature.is_load.value, column] = task["is_load"]
         out[Feature.is_discharge.value, column] = not task["is_load"]
-        out[Feature.block_queue.value, column] = state.blocks[task["block"]]["queue"]
+        out[Feature.block_queue.value, column] = state.yard_cranes[task["yard_crane"]]["queue"]
 
 
 @inline
@@ -132,8 +129,8 @@ def _arrival(site: Site, tasks: Records, state: State, out: Any) -> None:
     now_s = state.clock[0]["now_s"]
     for column in range(len(state.cranes)):
         task, empty_m = tasks[state.cranes[column]["head"]], out[Feature.empty_m.value, column]
-        block = state.blocks[task["block"]]
-        backlog_s = estimates.backlog_s(site, block, task, now_s, block["inbound"])
+        yard = state.yard_cranes[task["yard_crane"]]
+        backlog_s = estimates.backlog_s(site, yard, task, now_s, yard["inbound"])
         out[Feature.block_backlog_s.value, column] = backlog_s
         out[Feature.arrival_s.value, column] = estimates.arrival_s(site, task, empty_m, backlog_s)
 
@@ -158,7 +155,7 @@ def _outlook(site: Site, state: State, out: Any) -> None:
 @inline
 def _draws(state: State, out: Any) -> None:
     for column in range(len(state.cranes)):
-        out[Feature.draw.value, column] = _draw(state.clock[0]["dice"], column)
+        out[Feature.draw.value, column] = uniform(state.clock[0]["dice"], column)
 
 
 @inline
@@ -191,5 +188,7 @@ def observe(site: Site, tasks: Records, state: State, wanted: int, out: Any) -> 
     if wanted & _RIVAL:
         refresh_rivals(site, tasks, state, out[Feature.rival_m.value])
     clock["neighbours_at"] = clock["decisions"]
+    if wanted & _GANGS:
+        observe_gangs(site, tasks, state, out)
     if wanted & _DRAW:
         _draws(state, out)

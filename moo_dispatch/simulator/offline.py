@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.simulator.episodes import DECISIONS_PER_CALL
 from moo_dispatch.simulator.events import reset
 from moo_dispatch.simulator.jit import kernel, routine
@@ -51,6 +52,8 @@ def improve(
     instance: Instances, order: Cranes, swaps: int, rng: np.random.Generator
 ) -> Iterator[float]:
     """Try that many swaps in `order`, which an episode really took. Yields the idle time so far."""
+    if not instance.site.is_plain:
+        raise InputError("the offline search doesn't cover the mechanics of a working day")
     state, room, decisions = allocate(instance, 1), workspace(instance.cranes), len(order)
     opening = min(instance.site.trucks, instance.working_cranes)
     stride = 1 + DECISIONS_PER_CALL // decisions

@@ -16,6 +16,9 @@ LANES = 32  # rows of cranes are padded to a multiple of this, to fill whole vec
 # What a truck is doing. Only the phases from TO_ROAD on end by themselves.
 FREE, AT_BLOCK, AT_QUAY, TO_ROAD, ON_ROAD, YARD_SERVICE, TO_QUAY, QUAY_SERVICE = range(8)
 
+# Past the trucks, the calendar has the timetable, the gate, and each yard crane's outside truck.
+TIMETABLE, GATE, FIRST_YARD_CRANE = range(3)
+
 
 def _record(floats: str = "", counts: str = "", indices: str = "") -> np.dtype[np.void]:
     kinds = ((floats, "f8"), (counts, "i4"), (indices, "u4"))
@@ -23,26 +26,35 @@ def _record(floats: str = "", counts: str = "", indices: str = "") -> np.dtype[n
 
 
 CLOCK = _record(
-    floats="now_s idle_s empty_m",
-    counts="decisions opening_decisions dice neighbours_at",
+    floats="now_s idle_s empty_m longest_wait_s",
+    counts="decisions opening_decisions finished dice neighbours_at open_cranes on_duty resting "
+    "outside_trucks gangs_dealt",
     indices="truck last_truck last_crane",
 )
 TRUCK = _record(
     # `road` and `at_m` are where the truck is next free; `span_m` is what this phase covers.
     floats="at_m since_s span_m on_road_m road_mps",
-    counts="phase",
+    counts="phase outside_ahead last_crane",
     indices="task road home behind",
 )
 CRANE = _record(
-    floats="idle_since_s expected_free_s covered_until_s outlook_until_s onward_m rival_m",
+    floats="idle_since_s expected_free_s covered_until_s outlook_until_s onward_m rival_m "
+    "gang_need gang_share",
     counts="remaining assigned working heading queue busy last_chosen supply",
-    indices="head serving onward_crane rival_truck",
+    indices="head serving call onward_crane rival_truck",
 )
-BLOCK = _record(floats="gantry_m expected_free_s", counts="queue inbound", indices="last_in_queue")
+YARD_CRANE = _record(
+    # `queue` counts outside trucks too, and `waiting` only our own that are not being served.
+    floats="gantry_m expected_free_s outside_since_s outside_span_m",
+    counts="queue inbound waiting outside_came outside_begun serves_outside",
+    indices="road first_waiting last_waiting",
+)
+# Its times are infinite until they are known.
+CALL = _record(floats="arrival_s ready_s finish_s longest_run", counts="unserved is_open")
 EVENT = _record(floats="due_s", counts="truck")
 LOG = _record(
     floats="dispatched_s empty_m expected_at_quay_s quay_arrival_s quay_start_s quay_end_s "
-    "road_entry_s yard_arrival_s yard_start_s yard_end_s",
+    "road_entry_s yard_arrival_s yard_start_s yard_end_s idle_s",
     counts="decision",
     indices="truck",
 )
@@ -55,7 +67,8 @@ class State(NamedTuple):
     trucks: Records
     cranes: Records
     barriers: Records  # the action mask, to add to scores: 0 if a crane is allowed, else infinite
-    blocks: Records
+    yard_cranes: Records
+    calls: Records
     road_queues: Records
     calendar: Records
     log: Records
@@ -67,13 +80,15 @@ def padded(cranes: int) -> int:
 
 def allocate(instances: Instances, episodes: int) -> State:
     site = instances.site
-    leaves = 1 << (site.trucks - 1).bit_length()
+    outside = 1 + len(site.yard_cranes) if site.outside_gap_s < np.inf else 0
+    leaves = 1 << (site.trucks + (not site.is_plain) + outside - 1).bit_length()
     return State(
         clock=np.zeros((episodes, 1), CLOCK),
         trucks=np.zeros((episodes, site.trucks), TRUCK),
         cranes=np.zeros((episodes, instances.cranes), CRANE),
         barriers=np.full((episodes, padded(instances.cranes)), np.inf),
-        blocks=np.zeros((episodes, len(site.block_middle_m)), BLOCK),
+        yard_cranes=np.zeros((episodes, len(site.yard_cranes)), YARD_CRANE),
+        calls=np.zeros((episodes, len(site.calls)), CALL),
         road_queues=np.zeros((episodes, len(site.gaps)), np.int32),
         calendar=np.zeros((episodes, 2 * leaves), EVENT),
         log=np.zeros((episodes, instances.tasks.shape[1]), LOG),
@@ -87,7 +102,8 @@ def episode_of(states: State, row: int) -> State:
         states.trucks[row],
         states.cranes[row],
         states.barriers[row],
-        states.blocks[row],
+        states.yard_cranes[row],
+        states.calls[row],
         states.road_queues[row],
         states.calendar[row],
         states.log[row],

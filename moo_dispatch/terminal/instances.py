@@ -1,18 +1,25 @@
 """Instances: the arrays that the simulator reads, with the plan kept apart from the noise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moo_dispatch.errors import InputError
+from moo_dispatch.terminal.call_lists import draw_call_lists
 from moo_dispatch.terminal.equipment import Equipment
 from moo_dispatch.terminal.layout import Layout
 from moo_dispatch.terminal.noise import draw_noise
+from moo_dispatch.terminal.operations import Operations
 from moo_dispatch.terminal.roads import distance_m
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream, generators
+from moo_dispatch.terminal.timetable import break_table, call_table, move_table
 from moo_dispatch.terminal.work_lists import WorkLists, draw_work_lists
+from moo_dispatch.terminal.yard_cranes import plan_yard
+
+MAX_OUTSIDE_LOAD = 0.8  # of a yard crane's time; near 1, its queue would grow without end
 
 # Indices are unsigned throughout: Numba then skips its check for negative ones.
 TASK = np.dtype(
@@ -25,7 +32,9 @@ TASK = np.dtype(
         ("dropoff_m", "f8"),
         ("loaded_m", "f8"),
         ("quay_gantry_m", "f8"),
+        ("yard_crane", "u4"),
         ("is_load", "?"),
+        ("containers", "u1"),
     ],
     align=True,
 )
@@ -37,7 +46,6 @@ class Site(NamedTuple):
     trucks: int
     first_task: NDArray[np.int64]
     gaps: NDArray[np.float64]
-    block_middle_m: NDArray[np.float64]
     depot_road: int
     depot_m: float
     empty_s_per_m: float
@@ -48,6 +56,19 @@ class Site(NamedTuple):
     yard_store_s: float
     yard_fetch_s: float
     supply_window_s: float
+    calls: NDArray[np.void]
+    moves: NDArray[np.void]
+    yard_cranes: NDArray[np.void]
+    served_blocks: NDArray[np.void]
+    shifts: NDArray[np.float64]  # rows of (start, trucks)
+    crane_breaks: NDArray[np.float64]  # rows of (start, end)
+    truck_breaks: NDArray[np.float64]
+    has_calls: bool  # else `calls` are just vessels, all there from the start
+    has_timetable: bool  # something happens at set times
+    is_plain: bool  # none of the day's mechanics is on
+    opens_before_s: float
+    max_trucks_per_crane: int
+    outside_gap_s: float  # between outside trucks; infinite if none come
 
 
 class Instances(NamedTuple):
@@ -73,9 +94,11 @@ class Instances(NamedTuple):
         return Instances(self.site, self.tasks[rows], self.noise[rows])
 
 
-def locate_tasks(layout: Layout, work: WorkLists) -> NDArray[np.void]:
-    crane = np.repeat(np.arange(len(layout.cranes)), np.diff(work.first_task))
-    quay = layout.cranes.road[crane], layout.cranes.offset_m(crane, work.vessel_bay)
+def locate_tasks(
+    layout: Layout, work: WorkLists, operations: Operations = Operations()
+) -> NDArray[np.void]:
+    crane = work.crane
+    quay = layout.cranes.road[work.stand], layout.cranes.offset_m(work.stand, work.vessel_bay)
     yard = layout.blocks.road[work.block], layout.blocks.offset_m(work.block, work.block_bay)
     pickup = np.where(work.is_load, yard[0], quay[0]), np.where(work.is_load, yard[1], quay[1])
     dropoff = np.where(work.is_load, quay[0], yard[0]), np.where(work.is_load, quay[1], yard[1])
@@ -84,37 +107,81 @@ def locate_tasks(layout: Layout, work: WorkLists) -> NDArray[np.void]:
     tasks["pickup_road"], tasks["pickup_m"] = pickup
     tasks["dropoff_road"], tasks["dropoff_m"] = dropoff
     tasks["loaded_m"] = distance_m(layout.gaps, *pickup, *dropoff)
-    tasks["quay_gantry_m"][:, 1:] = np.abs(np.diff(quay[1])) * (crane[1:] == crane[:-1])
+    # Travel between calls is a stop, made before any truck comes.
+    goes_on = (np.diff(crane) == 0) & ((np.diff(work.call) == 0) | (not operations.calls))
+    tasks["quay_gantry_m"][:, 1:] = np.abs(np.diff(quay[1])) * goes_on
+    tasks["yard_crane"] = plan_yard(layout, operations.yard_cranes).crane_of[work.block]
+    tasks["containers"] = 1 if work.is_twin is None else 1 + work.is_twin
     return tasks
 
 
 def describe_site(
     layout: Layout,
-    first_task: NDArray[np.int64],
+    work: WorkLists,
     trucks: int,
     equipment: Equipment,
     relocations_per_load: float,
     supply_window_s: float,
+    operations: Operations = Operations(),
 ) -> Site:
     store_s = equipment.mean_s(equipment.yard_move)
-    # Two points drawn evenly along a block lie a third of its length apart, on average.
-    gantry_m = float(np.mean(layout.blocks.bays * layout.blocks.bay_m)) / 3
-    return Site(
-        trucks=min(trucks, int(first_task[-1])),  # any more would never leave the depot
-        first_task=first_task,
+    yard, outside_per_s = (
+        plan_yard(layout, operations.yard_cranes),
+        operations.outside_trucks_per_h / 3600,
+    )
+    trucks = min(trucks, len(work.call))  # any more would never leave the depot
+    shifts = [(60 * each.start_min, min(each.trucks, trucks)) for each in operations.shifts]
+    site = Site(
+        trucks=trucks,
+        first_task=work.first_task,
         gaps=layout.gaps,
-        block_middle_m=layout.blocks.middle_m,
         depot_road=layout.depot_road,
         depot_m=layout.depot_m,
         empty_s_per_m=1 / equipment.empty.mean,
         loaded_s_per_m=1 / equipment.loaded.mean,
         quay_cycle_s=equipment.mean_s(equipment.quay_move),
         gantry_s_per_m=equipment.gantry.mean_s_per_m,
-        yard_gantry_s=gantry_m * equipment.gantry.mean_s_per_m,
+        yard_gantry_s=yard.mean_gantry_m * equipment.gantry.mean_s_per_m,
         yard_store_s=store_s,
         yard_fetch_s=store_s + relocations_per_load * equipment.relocation_s,
         supply_window_s=supply_window_s,
+        calls=call_table(operations.calls_in_order, work),
+        moves=move_table(layout, work, operations, equipment.gantry.mean_s_per_m),
+        yard_cranes=yard.cranes,
+        served_blocks=yard.blocks,
+        shifts=np.array(shifts or [(0, trucks)], float),
+        crane_breaks=break_table(each for each in operations.breaks if each.cranes),
+        truck_breaks=break_table(each for each in operations.breaks if each.trucks),
+        has_calls=bool(operations.calls),
+        has_timetable=bool(operations.calls or operations.shifts or operations.breaks),
+        is_plain=operations == Operations(),
+        opens_before_s=60 * operations.opens_before_min,
+        max_trucks_per_crane=min(operations.max_trucks_per_crane or trucks + 1, trucks + 1),
+        outside_gap_s=1 / outside_per_s if outside_per_s else np.inf,
     )
+    busiest_per_s = outside_per_s * yard.cranes["blocks"].max() / len(yard.blocks)
+    load = busiest_per_s * (site.yard_gantry_s + site.yard_fetch_s)
+    if load > MAX_OUTSIDE_LOAD:
+        raise InputError(
+            f"outside trucks alone would take {load:.0%} of a yard crane's time; "
+            f"the limit is {MAX_OUTSIDE_LOAD:.0%}"
+        )
+    return site
+
+
+def _draw_work(scenario: Scenario, rngs: Sequence[np.random.Generator]) -> WorkLists:
+    operations, storage = scenario.operations, scenario.storage
+    if scenario.work:
+        layout = scenario.map.layout
+        return scenario.work.draw(layout, operations.calls_in_order, scenario.berths, rngs)
+    if operations.calls:
+        work = draw_call_lists(
+            scenario.map, storage, operations, scenario.berths, scenario.tasks, rngs
+        )
+    else:
+        work = draw_work_lists(scenario.map, storage, scenario.tasks, rngs)
+    twins_so_far = np.floor(np.arange(scenario.tasks + 1) * operations.twin_share)
+    return work._replace(is_twin=np.diff(twins_so_far) > 0)
 
 
 def draw_instances(
@@ -123,19 +190,14 @@ def draw_instances(
     """An instance is fixed by its stream, seed and index, and is the same for any fleet size."""
     rngs = generators(stream, seed, indices)
     layout, relocations = scenario.map.layout, scenario.storage.relocations_per_load
-    if scenario.work:
-        work = scenario.work.draw(layout, rngs)
-    else:
-        work = draw_work_lists(scenario.map, scenario.storage, scenario.tasks, rngs)
-    tasks = locate_tasks(layout, work)
-    site = describe_site(
-        layout,
-        work.first_task,
-        scenario.trucks,
+    work, equipment, operations = (
+        _draw_work(scenario, rngs),
         scenario.equipment,
-        relocations,
-        scenario.supply_window_s,
+        scenario.operations,
     )
-    return Instances(
-        site, tasks, draw_noise(tasks, scenario.equipment, relocations, scenario.road_noise, rngs)
+    tasks = locate_tasks(layout, work, operations)
+    site = describe_site(
+        layout, work, scenario.trucks, equipment, relocations, scenario.supply_window_s, operations
     )
+    noise = draw_noise(tasks, equipment, relocations, scenario.road_noise, rngs, operations)
+    return Instances(site, tasks, noise)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moo_dispatch.terminal.equipment import Equipment, Move
+from moo_dispatch.terminal.operations import Operations
 
 NOISE = np.dtype(
     [
@@ -14,7 +15,10 @@ NOISE = np.dtype(
         ("quay_s", "f8"),  # gantry travel included: a quay crane's route is fixed by its list
         ("yard_gantry_mps", "f8"),
         ("yard_s", "f8"),  # relocations included, gantry travel not
-        ("dice", "i8"),  # keyed by decision rather than by task, for rules that choose at random
+        ("dice", "i4"),  # keyed by decision rather than by task, for rules that choose at random
+        ("gate_dice", "i4"),  # keyed by outside truck, going round
+        ("late_s", "f4"),  # keyed by call
+        ("breakdown_s", "f4"),  # a part of `quay_s`
     ]
 )
 
@@ -25,10 +29,12 @@ def draw_noise(
     relocations_per_load: float,
     road_noise: bool,
     generators: Sequence[np.random.Generator],
+    operations: Operations = Operations(),
 ) -> NDArray[np.void]:
     """One row per generator. `tasks` has a row for each, or one row that they all share."""
     shape = (len(generators), tasks.shape[-1])
-    uniforms = np.empty((shape[0], 12, shape[1]))
+    day = operations.late_chance or operations.breakdown_every_h or operations.outside_trucks_per_h
+    uniforms = np.empty((shape[0], 17 if day else 12, shape[1]))
     for rng, rows in zip(generators, uniforms, strict=True):
         rng.random(out=rows)
     draws = iter(uniforms.swapaxes(0, 1))
@@ -41,7 +47,7 @@ def draw_noise(
         hoist_s = move.hoist_m / equipment.hoist.at(next(draws))
         return np.asarray(trolley_s + hoist_s + move.positioning_s * exponential() + move.fixed_s)
 
-    noise = np.empty(shape, NOISE)
+    noise = np.zeros(shape, NOISE)
     for field, speed in (("empty_mps", equipment.empty), ("loaded_mps", equipment.loaded)):
         quantile = next(draws)
         noise[field] = speed.at(quantile) if road_noise else speed.mean
@@ -51,6 +57,15 @@ def draw_noise(
     # A floored exponential is geometric; this scale gives it the mean asked for.
     scale = 1 / np.log1p(1 / relocations_per_load) if relocations_per_load else 0.0
     relocations = np.floor(exponential() * scale) * tasks["is_load"]
-    noise["yard_s"] = move_s(equipment.yard_move) + relocations * equipment.relocation_s
+    lifts_s = move_s(equipment.yard_move) * tasks["containers"]
+    noise["yard_s"] = lifts_s + relocations * equipment.relocation_s
     noise["dice"] = next(draws) * 2**31
+    if day:
+        noise["gate_dice"] = next(draws) * 2**31
+        is_late = next(draws) < operations.late_chance
+        noise["late_s"] = is_late * exponential() * 60 * operations.late_mean_min
+        every_s = 3600 * (operations.breakdown_every_h or np.inf)
+        breaks_down = exponential() < equipment.mean_s(equipment.quay_move) / every_s
+        noise["breakdown_s"] = breaks_down * exponential() * 60 * operations.breakdown_mean_min
+        noise["quay_s"] += noise["breakdown_s"]
     return noise

@@ -11,8 +11,9 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.settings import settings
 from moo_dispatch.terminal.grid import GridMap
 from moo_dispatch.terminal.layout import Layout, Place, Places
+from moo_dispatch.terminal.operations import Call
 from moo_dispatch.terminal.roads import Road, distance_m
-from moo_dispatch.terminal.work_lists import WorkLists
+from moo_dispatch.terminal.work_lists import WorkLists, stands
 
 End = str | tuple[float, float]  # a junction's name, or its position if the terminal can be drawn
 
@@ -63,6 +64,7 @@ class WorkList:
     is_load: tuple[bool, ...]
     vessel_bay: tuple[int, ...]
     block_bay: tuple[int, ...]  # 0 if unknown
+    is_twin: tuple[bool, ...] = ()  # empty where none is
 
     @cached_property
     def _columns(self) -> NDArray[np.int64]:
@@ -71,17 +73,50 @@ class WorkList:
     def thinned(self, step: int) -> "WorkList":
         return WorkList(**{name: getattr(self, name)[::step] for name in self.__dataclass_fields__})
 
-    def draw(self, layout: Layout, generators: Sequence[np.random.Generator]) -> WorkLists:
+    @cached_property
+    def _vessel_numbers(self) -> tuple[list[str], NDArray[np.int64]]:
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(self.vessels))}
+        return list(numbers), np.array([numbers[name] for name in self.vessels])
+
+    def call_numbers(self, calls: Sequence[Call]) -> NDArray[np.int64]:
+        """Each task's place in `calls`; without any, among the vessels as they first appear."""
+        names, vessel = self._vessel_numbers
+        if not calls:
+            return vessel
+        order = {call.name: index for index, call in enumerate(calls)}
+        for name in sorted(set(names) ^ set(order)):
+            lacks = "tasks" if name in order else "call, though other vessels have"
+            raise InputError(f"the vessel {name!r} has no {lacks}")
+        call = np.array([order[name] for name in names])[vessel]
+        for task in np.flatnonzero((np.diff(call) < 0) & (np.diff(self._columns[0]) == 0)):
+            raise InputError(
+                f"task {self.ids[task + 1]!r} of {self.vessels[task + 1]!r} comes after one of "
+                f"{self.vessels[task]!r}, but a crane takes vessels in order of arrival"
+            )
+        return np.asarray(call)
+
+    def draw(
+        self,
+        layout: Layout,
+        calls: Sequence[Call],
+        berths: Sequence[str],
+        generators: Sequence[np.random.Generator],
+    ) -> WorkLists:
         """The same tasks for each generator. Only the unknown bays are drawn."""
         crane, is_load, block, vessel_bay, block_bay = self._columns
         if (np.diff(crane) < 0).any() or crane[0] < 0 or crane[-1] >= len(layout.cranes):
             raise InputError("the work list doesn't fit the terminal's cranes")
         shape = (len(generators), len(crane))
         drawn = np.stack([rng.random(len(crane)) for rng in generators]) * layout.blocks.bays[block]
+        call = self.call_numbers(calls)
+        stand = stands(crane, call, calls, berths)
         return WorkLists(
             np.searchsorted(crane, np.arange(len(layout.cranes) + 1)),
             np.broadcast_to(is_load > 0, shape),
             np.broadcast_to(block, shape),
-            np.broadcast_to(vessel_bay, shape),
+            np.broadcast_to(np.minimum(vessel_bay, layout.cranes.bays[stand]), shape),
             np.where(block_bay > 0, block_bay, 1 + drawn.astype(np.int64)),
+            call,
+            stand,
+            np.array(self.is_twin) if self.is_twin else None,
         )

@@ -49,3 +49,11 @@ def distance_m(gaps: Any, from_road: Any, from_m: Any, to_road: Any, to_m: Any) 
     """
     leaves_road = (from_road != to_road) | (to_m < from_m)
     return gaps[from_road, to_road] * leaves_road + (to_m - from_m)
+
+
+def gantry_m(gaps: Any, from_road: Any, from_m: Any, to_road: Any, to_m: Any) -> float:
+    """How far a crane travels. It follows the roads, in whichever direction is shorter."""
+    along_m: float = to_m - from_m
+    if from_road == to_road:
+        return abs(along_m)
+    return float(min(gaps[from_road, to_road] + along_m, gaps[to_road, from_road] - along_m))
