@@ -210,12 +210,12 @@ class Terminal:
     def drive(self, truck):
         may_start = not self.site.has_timetable
         while self.decisions < len(self.tasks):
-            if may_start and truck.index < self.on_duty and not self.resting:
-                if candidates := self.open_cranes():
-                    yield from self.carry(truck, self.choose(truck, candidates))
-                    continue
-            truck.parked, may_start = self.env.event(), True
-            yield truck.parked
+            at_work = may_start and truck.index < self.on_duty and not self.resting
+            if at_work and (candidates := self.open_cranes()):
+                yield from self.carry(truck, self.choose(truck, candidates))
+            else:
+                truck.parked, may_start = self.env.event(), True
+                yield truck.parked
 
     def carry(self, truck, crane):
         empty_m, task = self.empty_m(truck, crane), crane.tasks[0]

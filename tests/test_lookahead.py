@@ -7,10 +7,11 @@ from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator import futures
 from moo_dispatch.simulator.kernels import workspace
+from moo_dispatch.simulator.outcomes import TOTALS
 from moo_dispatch.simulator.program import pack
 from moo_dispatch.simulator.state import allocate
 from moo_dispatch.terminal.seeds import Stream
-from tests.terminals import SMALL, play_traced, policies, seeds, terminals
+from tests.terminals import SMALL, days, play_traced, policies, seeds, terminals
 from tests.test_mechanics_properties import replay, with_another_future
 from tests.test_policies import KINDS
 
@@ -21,7 +22,7 @@ def imagined(batch, policy, noise):
     """The totals at the episode's end, after sending the waiting truck to each allowed crane."""
     programs, instances = pack([policy.program(0.5)]), batch.instances
     candidates = np.flatnonzero(batch.observe().allowed[0])
-    totals, room = np.empty((1, len(candidates), 3)), workspace(instances.cranes, programs)
+    totals, room = np.empty((1, len(candidates), TOTALS + 1)), workspace(instances.cranes, programs)
     futures.play_futures(
         *(instances.site, instances.tasks[0], noise, np.array([0]), batch.state, 0),
         *(allocate(instances, 2), programs, room, candidates, np.inf, totals),
@@ -35,13 +36,15 @@ def test_imagining_the_true_future_gives_the_true_end(terminal, policy, seed):
     instances, (trace, outcomes) = terminal[1], play_traced(policy, *terminal)
     task = seed % len(trace)
     batch = replay(instances, trace, trace["decision"][task])
-    idle_s, empty_m, _ = imagined(batch, policy, instances.noise)[instances.tasks[0, task]["crane"]]
+    idle_s, empty_m, *_ = imagined(batch, policy, instances.noise)[
+        instances.tasks[0, task]["crane"]
+    ]
     assert idle_s == pytest.approx(outcomes.idle_total_s[0])
     assert empty_m == pytest.approx(trace["empty_m"].sum())
 
 
 @settings(max_examples=50)
-@given(terminals, policies, seeds)
+@given(terminals | days, policies, seeds)
 def test_what_is_imagined_does_not_depend_on_noise_that_is_still_to_come(terminal, policy, seed):
     trace, _ = play_traced(policy, *terminal)
     decision = 1 + seed % len(trace)

@@ -4,15 +4,17 @@ import numpy as np
 from hypothesis import given, settings
 from pytest import approx  # noqa: PT013
 
-from moo_dispatch.policies.playing import play
+from moo_dispatch.policies.playing import play, steps
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator.bounds import lower_bounds
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.simulator.features import FEATURES
+from moo_dispatch.simulator.outcomes import Outcomes
+from moo_dispatch.simulator.trace import trace_table
 from moo_dispatch.terminal.noise import draw_noise
 from moo_dispatch.terminal.roads import distance_m
 from tests.oracle import Terminal
-from tests.terminals import EQUIPMENT, play_traced, policies, ring_instance, seeds, terminals
+from tests.terminals import EQUIPMENT, days, play_traced, policies, ring_instance, seeds, terminals
 
 
 def never_overlap(starts, ends):
@@ -60,15 +62,48 @@ def test_the_trace_gives_the_reported_objectives(terminal, policy):
     assert outcomes.empty_m_per_task == approx(empty_m / len(trace))
 
 
-@given(terminals, policies)
+@given(days, policies)
+def test_a_day_keeps_to_its_timetable(terminal, policy):
+    site = terminal[1].site
+    *_, batch = steps(policy, terminal[1])
+    trace, calls = trace_table(batch, terminal[0]), batch.state.calls[0]
+    call, done_s = site.moves["call"], trace[["quay_end_s", "yard_end_s"]].max(axis=1)
+    assert sorted(trace["decision"]) == list(trace["task"])
+    assert (calls["arrival_s"] >= site.calls["planned_s"]).all()
+    assert (trace["dispatched_s"] >= calls["arrival_s"][call]).all()
+    assert (trace["quay_start_s"] >= calls["ready_s"][call]).all()
+    follows = site.calls["follows"]
+    assert (calls["ready_s"] >= calls["finish_s"][follows])[follows >= 0].all()
+    for start_s, end_s in site.crane_breaks:
+        assert (
+            not trace[["quay_start_s", "yard_start_s"]]
+            .stack()
+            .between(start_s, end_s, "left")
+            .any()
+        )
+    for start_s, end_s in site.truck_breaks:
+        assert not trace["dispatched_s"].between(start_s, end_s, "left").any()
+    for row in trace.itertuples():
+        shift = np.searchsorted(site.shifts[:, 0], row.dispatched_s)  # it may be at its very start
+        assert row.truck <= site.shifts[max(shift - 1, 0) : shift + 1, 1].max()
+        under_way = (trace["decision"] <= row.decision) & (done_s > row.dispatched_s)
+        assert (under_way & (trace["crane"] == row.crane)).sum() <= site.max_trucks_per_crane
+    for _, moves in trace.assign(yard=terminal[1].tasks[0]["yard_crane"]).groupby("yard"):
+        moves = moves.sort_values("yard_start_s")
+        assert moves["yard_arrival_s"].is_monotonic_increasing
+        assert never_overlap(moves["yard_start_s"], moves["yard_end_s"])
+    turnarounds_s = trace.groupby(call)["quay_end_s"].max() - calls["arrival_s"]
+    assert batch.outcomes.turnaround_min * 60 == approx(turnarounds_s.mean())
+
+
+@settings(max_examples=300)
+@given(terminals | days, policies)
 def test_whole_episodes_stepping_and_simpy_agree(terminal, policy):
     layout, instances = terminal
     whole, stepped = play(policy, instances), play_traced(policy, layout, instances)[1]
     assert np.array_equal(whole, stepped)
-    idle_s, empty_m, end_s = Terminal(instances, 0, policy).run()
-    assert whole.idle_total_s == approx(idle_s)
-    assert whole.empty_m_per_task * instances.tasks.size == approx(empty_m)
-    assert whole.makespan_min * 60 == approx(end_s)
+    simpy = Outcomes.of(np.array([Terminal(instances, 0, policy).run()]), instances)
+    assert np.ravel(whole) == approx(np.ravel(simpy), abs=1e-6)
 
 
 @settings(max_examples=200)
@@ -109,6 +144,14 @@ def with_another_future(instances, trace, decision, seed):
             (trace["decision"] < decision) & (end_s > now_s), slower, noise[name]
         )
     noise["dice"][0, decision:] = other["dice"][0, decision:]
+    state = replay(instances, trace, decision, ()).state
+    noise["late_s"][0, : state.calls.size] += np.isinf(state.calls[0]["arrival_s"]) * (
+        1 + seed % 999
+    )
+    # Outside trucks' dice go round, so only those past all that were used can change.
+    moves = state.yard_cranes.size * (1 + state.yard_cranes["outside_begun"].max())
+    used = 1 + max(state.clock["outside_trucks"].max(), moves)
+    noise["gate_dice"][0, used:] = other["dice"][0, used:]
     return instances._replace(noise=noise)
 
 
@@ -120,7 +163,8 @@ def replay(instances, trace, decision, features=FEATURES):
     return batch
 
 
-@given(terminals, policies, seeds)
+@settings(max_examples=200)
+@given(terminals | days, policies, seeds)
 def test_redrawing_everything_unfinished_leaves_the_observation_as_it_was(terminal, policy, seed):
     trace, _ = play_traced(policy, *terminal)
     decision = 1 + seed % len(trace)

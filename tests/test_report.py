@@ -29,7 +29,7 @@ NAME = '</script><img src=x onerror="document.title=1"><b>$x$ & co</b>'
 @pytest.fixture(scope="module")
 def episode():
     *_, batch = steps(md.load_policy("random"), draw_instances(SMALL, Stream.VALIDATION, [0]))
-    return batch.totals[0], replay(batch, SMALL.map.layout, Routes(SMALL.map.layout))
+    return batch.totals[0, :3], replay(batch, SMALL.map.layout, Routes(SMALL.map.layout))
 
 
 def test_the_trucks_tracks_add_up_to_the_empty_distance(episode):

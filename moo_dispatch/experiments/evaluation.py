@@ -139,7 +139,7 @@ def rates_over_time(
     dispatches = np.arange(totals.shape[1])
     accrued = sum(
         np.array([np.interp(edges_s, time_s, column) for column in (idle_s, empty_m, dispatches)])
-        for idle_s, empty_m, time_s in totals.swapaxes(1, 2)
+        for idle_s, empty_m, time_s, *_ in totals.swapaxes(1, 2)
     )
     idle_s, empty_m, count = np.diff(accrued)
     crane_s = np.diff(edges_s) * instances.working_cranes * instances.size

@@ -8,7 +8,7 @@ from moo_dispatch.experiments.evaluation import Sample, bounds, evaluate
 from moo_dispatch.fidelity.targets import table_4_4_scenarios, thesis_table
 from moo_dispatch.files import write_output
 from moo_dispatch.metrics.intervals import half_width
-from moo_dispatch.policies.rules import RULES
+from moo_dispatch.policies.rules import THESIS_RULES
 from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
 from moo_dispatch.terminal.model import CONFIGURATIONS, MODEL, MODEL_VERSION, SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
@@ -17,7 +17,7 @@ BOUND_EPISODES = 32
 
 
 def _idle(rule: str, scenario: Scenario, episodes: int) -> dict[str, float]:
-    idle_s = evaluate(RULES[rule], Sample(scenario, episodes)).idle_total_s
+    idle_s = evaluate(THESIS_RULES[rule], Sample(scenario, episodes)).idle_total_s
     return {"ours_s": float(idle_s.mean()), "ci95_s": half_width(idle_s)}
 
 
@@ -35,11 +35,11 @@ def table_4_4(episodes: int) -> pd.DataFrame:
 
 def table_4_3(episodes: int) -> pd.DataFrame:
     """A row per rule and configuration. The thesis has no figures for `round-robin`."""
-    thesis = thesis_table("4.3").set_index("method").reindex(list(RULES))
+    thesis = thesis_table("4.3").set_index("method").reindex(list(THESIS_RULES))
     rows = [
         {"rule": rule, "scenario": name, "thesis_s": thesis.loc[rule, name]}
         | _idle(rule, SCENARIOS[name], episodes)
-        for rule in RULES
+        for rule in THESIS_RULES
         for name in CONFIGURATIONS
     ]
     return _with_errors(pd.DataFrame(rows))
@@ -49,7 +49,7 @@ def room_left(episodes: int) -> pd.DataFrame:
     rows = []
     for scenario in [*(SCENARIOS["pareto"].resized(n) for n in (80, 100)), *SCENARIOS.values()]:
         sample = Sample(scenario, min(episodes, BOUND_EPISODES))
-        idle, empty = evaluate(RULES["supply-demand"], sample).mean_objectives
+        idle, empty = evaluate(THESIS_RULES["supply-demand"], sample).mean_objectives
         least_idle, least_empty = bounds(sample).mean_objectives
         rows.append((scenario.name, scenario.trucks, idle, least_idle, empty, least_empty))
     names = [
@@ -69,7 +69,9 @@ def _side_by_side(rules: pd.DataFrame) -> pd.DataFrame:
     pairs = zip(rows["ours_s"], rows["thesis_s"], strict=True)
     rows["text"] = [f"{ours:.0f} ({thesis:.0f})".removesuffix(" (nan)") for ours, thesis in pairs]
     return (
-        rows.pivot(index="rule", columns="scenario", values="text").loc[list(RULES)].reset_index()
+        rows.pivot(index="rule", columns="scenario", values="text")
+        .loc[list(THESIS_RULES)]
+        .reset_index()
     )
 
 

@@ -130,7 +130,7 @@ def write_plan(plan: FleetPlan, folder: Path) -> None:
     typical = int((finishes - finishes.median()).abs().argmin())
     sample = Sample(scenario, seed=plan.seed)
     instances, log, _ = next(logs(plan.chosen.way, sample, [range(typical, typical + 1)]))
-    schedule = log_table(instances.tasks[0], log, scenario.map.layout, scenario.work)
+    schedule = log_table(instances, log, scenario.map.layout, scenario.work)
     write_spreadsheet(schedule.sort_values("decision").round(1), folder / "schedule.csv")
     write_spreadsheet(pd.DataFrame(t.row() for t in plan.sweep).round(2), folder / "sweep.csv")
     labels = ("trucks", "policy", "preference")

@@ -101,7 +101,7 @@ def try_fleet(
     )
     rows, vessels, cranes, blocks = [], [], [], []
     sample = Sample(scenario, episodes, seed, stream)
-    for instances, log, (idle_s, empty_m, end_s) in logs(way, sample, sample.batches(100_000)):
+    for instances, log, (idle_s, empty_m, end_s, *_) in logs(way, sample, sample.batches(100_000)):
         tasks, finishes_s = instances.tasks[0], np.zeros(len(names))
         quay_s, yard_s = (
             log[f"{side}_end_s"] - log[f"{side}_start_s"] for side in ("quay", "yard")

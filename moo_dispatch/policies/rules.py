@@ -61,7 +61,7 @@ def gangs(list_weight: float) -> Expression:
 
 # Counts tie all the time, and the fixed order would then crowd the first crane: a draw below 1
 # breaks those ties and changes nothing else.
-RULES = {
+THESIS_RULES = {
     "random": Expression(["draw"]),
     "dedicated": Expression(["if_less", 0.0, "is_home", -1.0, "working"]),
     "round-robin": Expression(["last_chosen"]),
@@ -70,6 +70,8 @@ RULES = {
     "shortest-distance": Expression(["empty_m"]),
     "most-urgent": Expression(["add", "supply", "draw"]),
     "supply-demand": supply_demand(MODEL.travel_weight),
+}
+RULES = THESIS_RULES | {
     "gangs": gangs(1.0),
     # Each crane has work in hand in proportion to what it has left, so all finish together.
     "longest-first": Expression(

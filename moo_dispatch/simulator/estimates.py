@@ -29,7 +29,7 @@ def twin_s(site: Site, task: Record) -> float:
 
 @inline
 def backlog_s(site: Site, yard: Record, task: Record, now_s: float, inbound: int) -> float:
-    """Time for a yard crane to serve its queue and `inbound` more trucks, if all are like `task`."""
+    """Time for a yard crane to serve its queue and `inbound` more trucks, all like `task`."""
     to_serve = max(yard["queue"] - 1, 0) + inbound
     cycle_s = site.yard_gantry_s + yard_handling_s(site, task)
     seconds: float = max(yard["expected_free_s"] - now_s, 0.0) + to_serve * cycle_s
