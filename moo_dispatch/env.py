@@ -1,33 +1,67 @@
 """The Gymnasium environment `moo_dispatch:TruckDispatch-v0`, in MO-Gymnasium's conventions."""
 
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, ClassVar, NamedTuple
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
 from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.simulator.features import FEATURE_SETS
-from moo_dispatch.terminal.instances import draw_instances
+from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS, Stream
 
 Info = dict[str, Any]
 Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 BOUND = 1e9  # far beyond any feature or reward; spaces should be finite
+MAX_COPIES = 100_000
+MAX_TASKS = 10_000_000  # in all copies together: about 2 GB
+
+
+@dataclass
+class _Source:
+    """Where a copy's instances come from. Copies may share one."""
+
+    seed: int
+    rng: np.random.Generator
+    drawn: int = 0
+
+    def next(self, stream: Stream) -> tuple[int, int]:
+        """An instance's seed and index: at random for training, and otherwise in order."""
+        if stream == Stream.TRAINING:
+            return 0, int(self.rng.integers(2**62))
+        self.drawn += 1
+        return self.seed, self.drawn - 1
+
+
+class _Cohort(NamedTuple):
+    """Copies that were reset together, and so step and end together."""
+
+    batch: Batch
+    copies: NDArray[np.int64]  # the copy in each of the batch's rows
+    live: Mask  # the rows whose copies haven't been reset since
 
 
 class _Episodes:
-    """What both environments do, for `count` episodes in lock step."""
+    """What both environments do, for `size` copies."""
 
     def __init__(
         self,
-        count: int,
+        size: int,
         scenario: Scenario | str = "pareto",
         trucks: int | None = None,
         cranes: int | None = None,
@@ -35,99 +69,146 @@ class _Episodes:
         features: str = "extended",
         split: str = "training",
         render_mode: str | None = None,
+        objectives: str | Sequence[str] = DEFAULT_OBJECTIVES,
     ) -> None:
         scenario = scenario if isinstance(scenario, Scenario) else find_scenario(scenario, None)
-        self.count, self.scenario = count, scenario.resized(trucks, cranes, tasks)
+        self.size, self.scenario = size, scenario.resized(trucks, cranes, tasks)
+        most = max(1, min(MAX_COPIES, MAX_TASKS // self.scenario.tasks))
+        if not 1 <= size <= most:
+            raise InputError(
+                f"with {self.scenario.tasks:,} tasks each, num_envs must be from 1 to {most:,}, "
+                f"not {size:,}"
+            )
         self.features = look_up("feature set", features, FEATURE_SETS)
-        self.stream, self._next = look_up("split", split, SPLITS), 0
+        self.stream, self.objectives = look_up("split", split, SPLITS), Objectives(objectives)
         self.render_mode = render_mode and look_up(
             "render mode", render_mode, {"rgb_array": "rgb_array"}
         )
-        size = self.scenario.cranes
-        self.observation_space = spaces.Box(-BOUND, BOUND, (size * len(self.features),))
-        self.action_space = spaces.Discrete(size)
-        self.reward_space = spaces.Box(-BOUND, 0, (2,), np.float64)
+        cranes = self.scenario.cranes
+        self.observation_space = spaces.Box(-BOUND, BOUND, (cranes * len(self.features),))
+        self.action_space = spaces.Discrete(cranes)
+        self.reward_space = spaces.Box(-BOUND, 0, (len(self.objectives),), np.float64)
         # Row `a` scores crane `a` lowest, then those after it, round to the one before.
-        self._turns = ((np.arange(size) - np.arange(size)[:, None]) % size).astype(float)
+        self._turns = ((np.arange(cranes) - np.arange(cranes)[:, None]) % cranes).astype(float)
+        self._cohorts: list[_Cohort] = []
+        self.sources = [_Source(0, np.random.default_rng())] * size
 
-    def reset(self, rng: np.random.Generator, seeded: bool) -> None:
-        """Training instances are drawn at random. Others come in order, afresh when seeded."""
-        first = 0 if seeded else self._next
-        self._next = first + self.count
-        training = self.stream == Stream.TRAINING
-        indices = rng.integers(2**62, size=self.count) if training else np.arange(first, self._next)
-        instances = draw_instances(self.scenario, self.stream, indices.tolist())
-        self.batch = Batch(instances, self.features)
-        self._units = np.array([60.0 * instances.working_cranes, self.scenario.tasks])
+    def _draw(self, copies: NDArray[np.int64]) -> Instances:
+        wanted = [self.sources[copy].next(self.stream) for copy in copies]
+        parts = [
+            draw_instances(self.scenario, self.stream, [index for _, index in same], seed)
+            for seed, same in groupby(wanted, key=itemgetter(0))
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        tasks = np.concatenate([part.tasks for part in parts])
+        return parts[0]._replace(tasks=tasks, noise=np.concatenate([part.noise for part in parts]))
 
-    def step(self, actions: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-        """Rewards, and the cranes that got the trucks."""
-        valid = actions.dtype.kind in "iu" and actions.shape == (self.count,)
+    def reset(self, chosen: Mask) -> None:
+        if not (self._cohorts or chosen.all()):
+            raise InputError("the first reset must be of all the copies")
+        for _, copies, live in self._cohorts:
+            live &= ~chosen[copies]
+        self._cohorts = [cohort for cohort in self._cohorts if cohort.live.any()]
+        copies = np.flatnonzero(chosen)
+        batch = Batch(self._draw(copies), self.features)
+        self._cohorts.append(_Cohort(batch, copies, np.ones(len(copies), bool)))
+
+    def _gather(self, parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        """Each cohort's rows, in the order of the copies."""
+        if len(parts) == 1:
+            return parts[0]
+        whole = np.empty((self.size, *parts[0].shape[1:]), parts[0].dtype)
+        for (_, copies, live), part in zip(self._cohorts, parts, strict=True):
+            whole[copies[live]] = part[live]
+        return whole
+
+    @property
+    def ended(self) -> Mask:
+        return self._gather(
+            [np.full(len(copies), not batch.decisions_left) for batch, copies, _ in self._cohorts]
+        )
+
+    def step(self, actions: NDArray[Any]) -> tuple[Array, NDArray[np.int64]]:
+        """Rewards, and the cranes that got the trucks. Copies that have ended get zeros."""
+        valid = actions.dtype.kind in "iu" and actions.shape == (self.size,)
         if not valid or actions.min() < 0 or actions.max() >= len(self._turns):
             raise InputError(f"an action is a crane, from 0 to {len(self._turns) - 1}: {actions}")
-        before = self.batch.totals[:, :2].copy()
-        chosen = self.batch.step(self._turns[actions])
-        # Rounding can put a step with no idle time a hair above zero.
-        return np.minimum((before - self.batch.totals[:, :2]) / self._units, 0), chosen
+        rewards, chosen = [], []
+        for batch, copies, _ in self._cohorts:
+            before, over = self.objectives.of(batch.outcomes), not batch.decisions_left
+            chosen.append(0 * copies if over else batch.step(self._turns[actions[copies]]))
+            # What accrued before the first decision counts with it.
+            before *= batch.decisions_left + 1 < self.scenario.tasks or over
+            # Rounding can put a step with no idle time a hair above zero.
+            rewards.append(np.minimum(before - self.objectives.of(batch.outcomes), 0))
+        return self._gather(rewards), self._gather(chosen)
 
-    def observe(self) -> tuple[Floats, NDArray[np.bool_]]:
-        seen = self.batch.observe()
-        self.mask = seen.allowed
-        return seen.values.reshape(self.count, -1).astype(np.float32), seen.allowed
+    def observe(self) -> tuple[Floats, Mask]:
+        seen = [cohort.batch.observe() for cohort in self._cohorts]
+        self.mask = self._gather([each.allowed for each in seen])
+        values = self._gather([each.values.astype(np.float32) for each in seen])
+        return values.reshape(self.size, -1), self.mask
 
-    def render(self) -> NDArray[np.uint8] | None:
+    def frames(self) -> tuple[NDArray[np.uint8], ...]:
         from moo_dispatch.reporting.episode_plots import picture
 
-        return picture(self.batch, self.scenario.map.layout) if self.render_mode else None
+        drawn = {
+            copies[row]: picture(batch.episode(row), self.scenario.map.layout)
+            for batch, copies, live in self._cohorts
+            for row in np.flatnonzero(live).tolist()
+        }
+        return tuple(drawn[copy] for copy in sorted(drawn))
 
 
 class TruckDispatchEnv(gymnasium.Env[Floats, Any]):
     """A step sends the waiting truck to a crane. A masked crane stands for the next allowed one.
 
-    The rewards add up to minus (idle minutes per crane, empty metres per task).
+    The rewards add up to minus the objectives.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
-    reward_dim = 2
 
     def __init__(self, **options: Any) -> None:
         self._episodes = episodes = _Episodes(1, **options)
         self.observation_space = episodes.observation_space
         self.action_space = episodes.action_space
         self.reward_space, self.render_mode = episodes.reward_space, episodes.render_mode
-        self.features = episodes.features
+        self.features, self.objectives = episodes.features, episodes.objectives
+        self.reward_dim = len(self.objectives)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         super().reset(seed=seed, options=options)
-        self._episodes.reset(self.np_random, seed is not None)
+        if seed is not None:
+            self._episodes.sources = [_Source(seed, self.np_random)]
+        self._episodes.reset(np.ones(1, bool))
         observation, mask = self._episodes.observe()
         return observation[0], {"action_mask": mask[0].astype(np.int8)}
 
     def step(self, action: int) -> tuple[Floats, Any, bool, bool, Info]:
+        if self._episodes.ended[0]:
+            raise InputError("the episode is over")
         rewards, chosen = self._episodes.step(np.asarray(action).reshape(-1))
         observation, mask = self._episodes.observe()
         info = {"action_mask": mask[0].astype(np.int8), "crane": int(chosen[0])}
-        return observation[0], rewards[0], not self._episodes.batch.decisions_left, False, info
+        return observation[0], rewards[0], bool(self._episodes.ended[0]), False, info
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def action_masks(self) -> Mask:
         """Under the name that sb3-contrib looks for."""
         return np.asarray(self._episodes.mask[0])
 
     def render(self) -> Any:
-        return self._episodes.render()
+        return self._episodes.frames()[0] if self.render_mode else None
 
 
 class TruckDispatchVectorEnv(VectorEnv[Floats, Any, Any]):
-    """Many episodes in one compiled call. They end together, and the next step resets them all."""
+    """Many episodes in one compiled call. The step after a copy's last resets it."""
 
     metadata: ClassVar[Info] = TruckDispatchEnv.metadata | {  # type: ignore[misc]
         "autoreset_mode": AutoresetMode.NEXT_STEP
     }
-    reward_dim = 2
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        if not 1 <= num_envs <= 100_000:
-            raise InputError(f"num_envs must be from 1 to 100,000, not {num_envs}")
         self._episodes = episodes = _Episodes(num_envs, **options)
         self.num_envs, self.render_mode = num_envs, episodes.render_mode
         self.single_observation_space = episodes.observation_space
@@ -135,30 +216,47 @@ class TruckDispatchVectorEnv(VectorEnv[Floats, Any, Any]):
         self.observation_space = batch_space(episodes.observation_space, num_envs)
         self.action_space = batch_space(episodes.action_space, num_envs)
         self.reward_space, self.features = episodes.reward_space, episodes.features
+        self.objectives, self.reward_dim = episodes.objectives, len(episodes.objectives)
 
-    def _observe(self, **more: NDArray[Any]) -> tuple[Floats, Info]:
+    def _observe(self, told: Mask) -> tuple[Floats, Info]:
         observation, mask = self._episodes.observe()
-        info = {"action_mask": mask.astype(np.int8), **more}
-        return observation, info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
+        return observation, {"action_mask": mask.astype(np.int8), "_action_mask": told}
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        super().reset(seed=seed, options=options)
-        self._episodes.reset(self.np_random, seed is not None)
-        return self._observe()
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Floats, Info]:
+        """With one seed the copies share its instances; with a list, each has its own seed's."""
+        episodes, size = self._episodes, self.num_envs
+        chosen = np.array((options or {}).get("reset_mask", np.ones(size, bool)))
+        if chosen.shape != (size,) or chosen.dtype != bool or not chosen.any():
+            raise InputError(f"reset_mask must be {size} booleans, with at least one true")
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+            sources = dict.fromkeys(range(size), _Source(seed, self.np_random))
+        elif seed is None or len(seed) == size:
+            seeds = {
+                copy: int(s) for copy, s in enumerate([] if seed is None else seed) if s is not None
+            }
+            sources = {copy: _Source(s, np_random(s)[0]) for copy, s in seeds.items()}
+        else:
+            raise InputError(f"a list of seeds needs {size}, one for each copy, not {len(seed)}")
+        for copy in np.flatnonzero(chosen).tolist():
+            episodes.sources[copy] = sources.get(copy, episodes.sources[copy])
+        episodes.reset(chosen)
+        return self._observe(chosen)
 
     def step(self, actions: Any) -> tuple[Floats, Any, Any, Any, Info]:
-        if self._episodes.batch.decisions_left:
-            rewards, chosen = self._episodes.step(np.asarray(actions))
-            observation, info = self._observe(crane=chosen)
-        else:
-            rewards, (observation, info) = np.zeros((self.num_envs, 2)), self.reset()
-        ended = np.full(self.num_envs, not self._episodes.batch.decisions_left)
-        return observation, rewards, ended, np.zeros(self.num_envs, bool), info
+        over = self._episodes.ended
+        rewards, chosen = self._episodes.step(np.asarray(actions))
+        if over.any():
+            self._episodes.reset(over)
+        observation, info = self._observe(np.ones(self.num_envs, bool))
+        if not over.all():
+            info |= {"crane": chosen, "_crane": ~over}
+        return observation, rewards, self._episodes.ended, np.zeros(self.num_envs, bool), info
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def action_masks(self) -> Mask:
         return self._episodes.mask
 
     def render(self) -> Any:
-        """Only the first episode is drawn."""
-        frame = self._episodes.render()
-        return None if frame is None else (frame,)
+        return self._episodes.frames() if self.render_mode else None

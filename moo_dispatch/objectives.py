@@ -169,10 +169,11 @@ class Objectives(tuple[str, ...]):
         rows = lattice(len(self), divisions)[:most] / divisions
         return [self.at([round(weight, 10) for weight in row]) for row in rows.tolist()]
 
-    def favouring_main(self, weight: Any) -> dict[str, Any]:
+    def favouring_main(self, weight: float) -> Weights:
         """That weight for the main objective, and the rest for distance, or else the other one."""
         others = [name for name in OBJECTIVES if name in self and name != self.main]
-        return {self.main: weight, others[0]: 1 - weight} if others else {self.main: 1 + 0 * weight}
+        named = {self.main: weight, others[0]: 1 - weight} if others else {self.main: 1.0}
+        return self.at(self.weights(named))
 
     def time_against_distance(self, weight: Any) -> dict[str, Any]:
         """The preference that a rule of the sweep stands for, given its weight of time."""

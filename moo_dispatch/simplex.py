@@ -8,6 +8,8 @@ import numpy as np
 
 from moo_dispatch.arrays import Array
 
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # the fractions of its multiples fill 0 to 1 evenly, at any count
+
 
 @cache
 def lattice(size: int, divisions: int) -> Array:
@@ -37,7 +39,7 @@ def most_divisions(size: int, points: int) -> int:
 
 
 def knot_shares(weights: Array, knots: int) -> Array:
-    """What each of a lattice's `knots` points counts for at each row of `weights`: a linear blend."""
+    """What each of a lattice's `knots` points counts for in a linear blend at each row."""
     if knots == 1:
         return np.ones((len(weights), 1))
     size = weights.shape[1]

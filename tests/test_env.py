@@ -6,6 +6,7 @@ from mo_gymnasium import wrappers
 from mo_gymnasium.wrappers import vector
 
 import moo_dispatch as md
+from moo_dispatch.objectives import Objectives
 from tests.terminals import SMALL
 
 ID = "moo_dispatch:TruckDispatch-v0"
@@ -89,3 +90,69 @@ def test_a_frame_can_be_drawn_from_the_start_to_the_end():
         frames.append(env.render())
     assert {(frame.shape, str(frame.dtype)) for frame in frames} == {((320, 1000, 3), "uint8")}
     assert len({frame.tobytes() for frame in frames}) == 3
+
+
+@pytest.mark.parametrize("objectives", ["empty", "turnaround,idle,empty"])
+def test_rewards_add_up_to_any_objectives(objectives):
+    expected = md.evaluate("shortest-distance", SMALL, episodes=2)[Objectives(objectives).columns]
+    envs = gym.make_vec(ID, 2, scenario=SMALL, split="test", objectives=objectives)
+    assert -episode(envs)[0].sum(axis=0) == pytest.approx(expected.to_numpy())
+    assert envs.reward_space.shape == (envs.reward_dim,) == expected.shape[1:]
+
+
+def wrapped(size, **options):
+    return vector.MOSyncVectorEnv([lambda: gym.make(ID, scenario=SMALL, **options)] * size)
+
+
+def test_copies_in_gymnasiums_own_wrapper_never_share_a_test_instance():
+    envs = wrapped(3, split="test")
+    played = -np.stack([episode(envs, seed=seed)[0].sum(axis=0) for seed in (0, None)], axis=1)
+    assert len(np.unique(played[..., 0])) == 6
+    for seed, own in enumerate(played):
+        expected = md.evaluate("shortest-distance", SMALL, episodes=2, seed=seed)[OBJECTIVES]
+        assert own == pytest.approx(expected.to_numpy(), rel=1e-5)
+
+
+@pytest.mark.parametrize("split", ["training", "test"])
+def test_the_batch_takes_a_list_of_seeds_and_a_reset_mask_as_gymnasiums_wrapper_does(split):
+    def history(envs):
+        observation, info = envs.reset(seed=[5, 0, 9])
+        for step in range(2 * SMALL.tasks):
+            if step in (7, 20):
+                mask = np.array([step == 7, True, False])
+                seeds = [None, 3, None] if step == 20 else None
+                observation, info = envs.reset(seed=seeds, options={"reset_mask": mask})
+                yield info["_action_mask"]
+            observation, *results, info = envs.step(np.full(3, step % SMALL.cranes))
+            yield from (observation, *results, info["action_mask"])
+
+    native = gym.make_vec(ID, 3, scenario=SMALL, split=split)
+    for ours, theirs in zip(history(native), history(wrapped(3, split=split)), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "options", [{"seed": [1, 2]}, {"options": {"reset_mask": np.ones(2, bool)}}]
+)
+def test_seeds_or_a_mask_of_the_wrong_length_are_refused(options):
+    with pytest.raises(md.InputError, match="3"):
+        gym.make_vec(ID, 3, scenario=SMALL).reset(**options)
+
+
+def test_the_batch_draws_a_frame_for_each_copy():
+    frames = []
+    for envs in (
+        gym.make_vec(ID, 2, scenario=SMALL, render_mode="rgb_array"),
+        wrapped(2, render_mode="rgb_array"),
+    ):
+        envs.reset(seed=[0, 1])
+        for _ in range(25):
+            envs.step(np.zeros(2, int))
+        frames.append([frame.tobytes() for frame in envs.render()])
+    assert frames[0] == frames[1]
+    assert len(set(frames[0])) == 2
+
+
+def test_more_copies_than_memory_would_hold_are_refused_at_once():
+    with pytest.raises(md.InputError, match="from 1 to 14,285"):
+        gym.make_vec(ID, 100_000)

@@ -48,7 +48,7 @@ def test_a_dominated_point_does_not_stretch_the_min_max_box():
     assert Box.min_max([[[0, 1], [1, 0], [9, 9]]]) == ((0, 0), (1, 1))
 
 
-@pytest.mark.parametrize("points", [[[np.nan, 1]], [[np.inf, 0], [0, 1]], [], [[1], [2]]])
+@pytest.mark.parametrize("points", [[[np.nan, 1]], [[np.inf, 0], [0, 1]], [], [[], []]])
 def test_what_is_not_a_front_is_refused(points):
     with pytest.raises(InputError):
         hypervolume(points)
@@ -77,3 +77,24 @@ def test_intervals_use_students_t():
 
 def test_independent_intervals_add_in_quadrature():
     assert joint_half_width([0, 3, 6], [1, 5, 9], [7]) == pytest.approx(5 * half_width([1, 2, 3]))
+
+
+def test_one_objective_is_the_plain_case_of_many():
+    values = [[0.5], [0.25], [0.25], [2.0]]
+    assert nondominated(values).tolist() == [[0.25]]
+    assert (hypervolume(values), expected_utility(values), hypervolume([[2]])) == (0.75, 0.75, 0)
+    assert (igd_plus(values, [[0.125]]), best_subset(values, 11).tolist()) == (0.125, [1])
+
+
+def test_indicators_of_three_objectives_worked_by_hand():
+    assert hypervolume([[0, 0.5, 0.5], [0.5, 0, 0.5]]) == pytest.approx(0.375)
+    assert expected_utility([[0.1, 0.2, 0.6]]) == pytest.approx(0.7)
+
+
+@given(seeds)
+def test_a_subset_for_three_objectives_is_near_the_best(seed):
+    points = np.random.default_rng(seed).dirichlet(np.ones(3), 7) * 1.3
+    chosen = best_subset(points, 3)
+    assert len(set(chosen)) == 3
+    best = max(hypervolume(subset) for subset in combinations(points.tolist(), 3))
+    assert hypervolume(points[chosen]) >= 0.85 * best

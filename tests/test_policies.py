@@ -1,22 +1,29 @@
 """The contract that every kind of policy keeps, then what is particular to each."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 
+import moo_dispatch as md
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.policy_files import encode_safetensors, load_policy, save_policy
-from moo_dispatch.learning.kinds import KINDS as NETWORKS
+from moo_dispatch.learning.assisted import CrossScenario, Fusion
+from moo_dispatch.learning.attention import Attention
+from moo_dispatch.learning.dqn import HyperHeuristic
+from moo_dispatch.learning.recurrent import Recurrent
 from moo_dispatch.learning.repeatable import repeatable
 from moo_dispatch.learning.settings import Architecture
+from moo_dispatch.objectives import Objectives
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.expression import Expression
-from moo_dispatch.policies.playing import play, steps
+from moo_dispatch.policies.playing import play, resolve, steps
 from moo_dispatch.policies.rules import RULES, rule_sweep, sweep_coefficients
 from moo_dispatch.policies.schedule import Schedule
+from moo_dispatch.policies.scorer import GATES
 from moo_dispatch.simulator.episodes import Batch, Observation
 from moo_dispatch.simulator.features import FEATURE_SETS, FEATURES
 from moo_dispatch.terminal.instances import draw_instances
@@ -25,13 +32,16 @@ from tests.oracle import as_function
 from tests.terminals import SMALL, play_traced, policies, random_expression, random_scorer
 
 INSTANCES = draw_instances(SMALL, Stream.VALIDATION, range(3))
+THREE = "turnaround,idle,empty"
 
 
-def network(conditioned, kind="network", experts=0):
+def network(conditioned, kind=Attention, experts=0, gates=(), objectives="idle,empty"):
     with repeatable(np.random.default_rng(0)):
         features = FEATURE_SETS["thesis"]
-        frozen = [NETWORKS["recurrent"](features, Architecture(width=4)) for _ in range(experts)]
-        return NETWORKS[kind](features, Architecture(), conditioned, frozen)
+        frozen = [Recurrent(features, Architecture(width=4)) for _ in range(experts)]
+        return kind(
+            features, Architecture(gates=gates), conditioned, frozen, Objectives(objectives)
+        )
 
 
 KINDS = {
@@ -39,11 +49,17 @@ KINDS = {
     "tree": random_expression(0, 30),
     "scorer": random_scorer(0),
     "network": network(conditioned=True),
+    "scorer of three": replace(
+        random_scorer(0),
+        knots=np.concatenate([random_scorer(seed).knots for seed in (1, 2)]),
+        objectives=Objectives(THREE),
+    ),
+    "network of three": network(True, gates=GATES, objectives=THREE),
     "plain network": network(conditioned=False),
-    "recurrent": network(False, "recurrent"),
-    "cross-scenario": network(False, "cross-scenario", experts=1),
-    "fusion": network(True, "fusion", experts=2),
-    "hyper-heuristic": network(False, "hyper-heuristic"),
+    "recurrent": network(False, Recurrent),
+    "cross-scenario": network(False, CrossScenario, experts=1),
+    "fusion": network(True, Fusion, experts=2),
+    "hyper-heuristic": network(False, HyperHeuristic),
 }
 
 
@@ -170,7 +186,7 @@ def test_the_network_ignores_masked_cranes_and_the_order_of_the_others():
     policy, seen = KINDS["network"], midway(FEATURE_SETS["thesis"])
     values = np.concatenate([seen.values[:, ::-1], np.full_like(seen.values, 77)], axis=1)
     allowed = np.concatenate([seen.allowed[:, ::-1], np.zeros_like(seen.allowed)], axis=1)
-    padded = policy.score(Observation(seen.features, values, allowed, seen.preference))
+    padded = policy.score(Observation(seen.features, values, allowed, seen.weights))
     assert padded[:, 3::-1] == pytest.approx(policy.score(seen), rel=1e-4)
 
 
@@ -193,3 +209,63 @@ def test_a_bad_schedule_is_refused(text):
 def test_scores_of_the_wrong_shape_never_reach_the_compiled_loop():
     with pytest.raises(InputError, match="episodes, cranes"):
         Batch(INSTANCES, ()).step(np.zeros(4))
+
+
+@pytest.mark.parametrize("policy", [KINDS["scorer"], KINDS["network"], md.load_policy("gp-nsga2")])
+def test_a_policy_for_idle_time_takes_turnarounds_weight_as_idle_times(policy):
+    expected = play(policy, INSTANCES, 0.75)
+    for weights in ({"turnaround": 0.75}, {"idle": 0.25, "turnaround": 0.5}):
+        assert np.array_equal(play(policy, INSTANCES, weights | {"empty": 0.25}), expected)
+
+
+@pytest.mark.parametrize("policy", [KINDS["scorer of three"], KINDS["network of three"]])
+def test_a_policy_for_three_objectives_knows_each_by_name_in_any_problem(policy):
+    def scores(objectives, given):
+        return policy.score(
+            midway(policy.features, preference=Objectives(objectives).preference(given))
+        )
+
+    expected = scores(THREE, [3, 0, 1])
+    assert np.array_equal(scores("turnaround,empty", 0.75), expected)
+    assert np.array_equal(scores("empty,turnaround", 0.25), expected)
+    assert not np.array_equal(scores("idle,empty", 0.75), expected)
+
+
+def test_a_users_policy_reads_each_weight_and_the_weight_of_time():
+    seen = midway(("supply",), preference={"turnaround": 0.5, "idle": 0.125, "empty": 0.375})
+    assert seen.weight("turnaround").tolist() == [[0.5]] * 3
+    assert (seen.preference.tolist(), seen.idle_weight.shape) == ([0.625] * 3, (3, 1))
+
+
+@pytest.mark.parametrize("given", [Schedule((0,), (0.25,)), lambda minutes: 0.25 + 0 * minutes])
+def test_a_changing_number_is_the_first_objectives_weight_too(given):
+    policy, preference = KINDS["scorer of three"], resolve(given, Objectives("empty,turnaround"))
+    expected = play(policy, INSTANCES, {"empty": 0.25, "turnaround": 0.75})
+    assert np.array_equal(play(policy, INSTANCES, preference), expected)
+
+
+def test_a_scorers_knots_must_fit_its_objectives():
+    with pytest.raises(InputError, match="knots don't fit"):
+        replace(KINDS["scorer of three"], knots=KINDS["scorer of three"].knots[:5])
+
+
+def test_saving_replaces_a_policy_and_no_other_file(tmp_path):
+    for rule in ("random", "dedicated"):
+        path = save_policy(RULES[rule], tmp_path / "mine")
+    assert load_policy(path).tokens == RULES["dedicated"].tokens
+    path.write_text('{"notes": 1}')
+    with pytest.raises(InputError, match="not a policy file"):
+        save_policy(RULES["random"], tmp_path / "mine")
+    assert path.read_text() == '{"notes": 1}'
+
+
+def test_a_policy_that_gives_only_nan_is_named_but_one_that_sometimes_does_plays_on():
+    def broken(seen):
+        return np.where(seen.allowed, np.nan, 0)
+
+    def relative(seen):
+        return np.where(seen.working.sum(axis=1, keepdims=True) > 0, seen.working, np.nan)
+
+    with pytest.raises(InputError, match="broken gave only NaN"):
+        md.evaluate(broken, SMALL, episodes=2)
+    assert len(md.evaluate(relative, SMALL, episodes=2)) == 2

@@ -1,5 +1,6 @@
 """The contract that every solver in the profiles inherits, then what is particular to each."""
 
+import json
 import random
 from dataclasses import FrozenInstanceError, replace
 from functools import cache
@@ -7,28 +8,37 @@ from functools import cache
 import numpy as np
 import pytest
 import torch
+from pymoo.algorithms.moo.moead import MOEAD
+from pymoo.algorithms.moo.rvea import RVEA
+from pymoo.algorithms.moo.spea2 import SPEA2
+from scipy.spatial.distance import pdist
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.box import fixed_box
 from moo_dispatch.experiments.profiles import PROFILES
-from moo_dispatch.experiments.scoring import cut_front
 from moo_dispatch.learning.settings import PpoSettings
 from moo_dispatch.metrics.indicators import hypervolume
+from moo_dispatch.objectives import Objectives
 from moo_dispatch.policies.base import even_preferences
 from moo_dispatch.policies.playing import play_members
+from moo_dispatch.simplex import lattice
 from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.solvers import base
-from moo_dispatch.solvers.base import Problem
-from moo_dispatch.solvers.calibration import Calibration, calibrate
+from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.calibration import Calibration, calibrate, calibrate_surface
+from moo_dispatch.solvers.gp.solvers import Gp
 from moo_dispatch.solvers.gp.trees import Grammar, seeded_deap
+from moo_dispatch.solvers.own import Own
 from moo_dispatch.solvers.pamoo import Pamoo
-from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks
+from moo_dispatch.solvers.scalarising import Scalariser, Tchebycheff, standard_ranks
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.seeds import Stream
+from tests import golden_training as golden
 from tests.terminals import SMALL
 
 ENTRIES = PROFILES["quick"].entries
 UNSEEN = draw_instances(SMALL, Stream.VALIDATION, range(100, 164))
+TWO, THREE = Objectives(), Objectives("turnaround,idle,empty")
 
 
 def new_problem(name, seed=0, features="extended"):
@@ -87,6 +97,26 @@ class TestEverySolver:
             torch.get_num_threads(),
         ) == before
 
+    def test_trains_as_its_version_always_has(self, name):
+        old, new = json.loads(golden.FILE.read_text()).get(name), golden.record(name)
+        advice = "raise the solver's version, then run python -m tests.golden_training"
+        assert old, advice
+        assert (new["version"], golden.same_behaviour(old, new)) == (old["version"], True), advice
+
+    @pytest.mark.parametrize("names", ["empty", "empty,turnaround", "turnaround,idle,empty"])
+    def test_takes_any_objectives(self, name, names):
+        problem, (*_, last) = golden.trained(name, names)
+        assert problem.episodes <= golden.shortened(name)[1]
+        for policy, preference in last.members:
+            if preference is not None:
+                assert (list(preference), sum(preference.values())) == (
+                    names.split(","),
+                    pytest.approx(1),
+                )
+            assert not policy.conditioned or policy.objectives == problem.objectives
+        front = problem.cut(last.members, fixed_box(golden.TINY, names))
+        assert len(front) <= {1: 1, 2: 3, 3: 6}[len(problem.objectives)]
+
     def test_reads_only_the_features_it_is_given(self, name):
         if name == "drl-hh":
             with pytest.raises(InputError, match="need the extended features"):
@@ -101,14 +131,14 @@ class TestEverySolver:
 def test_learning_solvers_improve_on_their_start(name):
     solver, problem, box = ENTRIES[name].solver, new_problem(name), fixed_box(SMALL)
     first, *_, last = solver.solve(problem, 3000 if name in ("pamoo", "outer-loop") else 12_000, 0)
-    last = replace(last, members=cut_front(problem, last.members, box))
+    last = replace(last, members=problem.cut(last.members, box))
     before, after = (hypervolume(box.normalise(front(each))) for each in (first, last))
     assert after > 1.03 * before
 
 
 @pytest.mark.parametrize("scalarisation", ["tchebycheff", "weighted-sum"])
 def test_the_thesis_way_of_training_also_learns(scalarisation):
-    ppo = PpoSettings(groups=1, group=16, leaning=None, ranked=False, kept_share=0.4)
+    ppo = PpoSettings(groups=1, group=16, exploration=None, ranked=False, kept_share=0.4)
     solver = Pamoo(ppo=ppo, warm_start=False, scalarisation=scalarisation, training_preferences=11)
     first, *_, last = solver.solve(new_problem("pamoo"), 1000, 0)
     assert front(last).min(axis=0).prod() < 0.9 * front(first).min(axis=0).prod()
@@ -129,14 +159,124 @@ def test_ranks_are_centred_and_ties_share_one():
     assert ranks[0] / np.sqrt(3) == pytest.approx([0, 0.75, 0, -0.75])
 
 
-def test_scalarising_is_on_the_scale_of_the_fronts_own_ends():
-    ends, half = np.array([[20.0, 500.0], [10.0, 800.0]]), np.array([0.5])
-    tchebycheff, weighted = Scalariser("tchebycheff"), Scalariser("weighted-sum")
-    for scalariser in (tchebycheff, weighted):
-        scalariser.record(np.array([0.0, 1.0]), ends)
+ENDS = np.array([[20.0, 500.0], [10.0, 800.0]])
+
+
+def test_the_weighted_sum_is_on_the_scale_of_the_fronts_own_ends():
+    weighted = Scalariser(TWO)
+    weighted.record(np.array([0.0, 1.0]), ENDS)
     # The ideal is (9, 470), a tenth of each span beyond the ends.
-    assert tchebycheff.costs(half, np.array([[[15.0, 530.0]]])) == pytest.approx(0.5 * 0.6)
-    assert weighted.costs(half, np.array([[[15.0, 530.0]]])) == pytest.approx(0.5 * (0.6 + 0.2))
+    costs = weighted.costs(np.array([0.5]), np.array([[[15.0, 530.0]]]))
+    assert costs == pytest.approx(0.5 * (0.6 + 0.2))
+
+
+def test_tchebycheff_measures_from_the_corner_of_the_box():
+    # The box runs from (7, 350) to (20, 800).
+    costs = Tchebycheff(TWO, ENDS).costs(np.array([0.5]), np.array([[[13.5, 440], [8.3, 710]]]))
+    assert costs[0] == pytest.approx([0.5 * 0.5, 0.5 * 0.8])
+
+
+@pytest.mark.parametrize("level", [2, 1, 0.1], ids=["behind", "level", "far ahead"])
+@pytest.mark.parametrize("weight", [0.1, 0.9])
+def test_under_tchebycheff_the_more_weighted_objective_sets_the_cost(weight, level):
+    more = np.eye(2)[int(weight < 0.5)]
+    results = level * ENDS.min(axis=0) * (1 + 0.05 * np.array([[0 * more, more, 1 - more]]))
+    scalariser = Tchebycheff(TWO, ENDS)
+    scalariser.record(np.array([weight]), ENDS[:1])
+    usual, worse_in_more, worse_in_less = scalariser.costs(np.array([weight]), results)[0]
+    assert worse_in_more > usual == worse_in_less > 0
+
+
+@pytest.mark.parametrize("weight", [0.0, 1.0])
+def test_under_tchebycheff_the_end_weights_give_a_gradient(weight):
+    scalariser, rng = Tchebycheff(TWO, ENDS), np.random.default_rng(0)
+    for level in np.geomspace(2, 0.1, 30):  # a learner that keeps improving
+        results = level * ENDS.min(axis=0) * rng.uniform(0.95, 1.05, (1, 10, 2))
+        scalariser.record(np.array([weight]), results.mean(axis=1))
+        costs = scalariser.costs(np.array([weight]), results)
+        assert np.corrcoef(costs[0], results[0, :, int(weight == 0)])[0, 1] == pytest.approx(1)
+
+
+def test_a_short_training_under_tchebycheff_follows_its_preference():
+    solver = Pamoo(warm_start=False, scalarisation="tchebycheff", training_preferences=3)
+    *_, last = solver.solve(new_problem("pamoo"), 1500, 0)
+    (idle_at_0, empty_at_0), *_, (idle_at_1, empty_at_1) = front(last)
+    assert (idle_at_1 < 0.95 * idle_at_0, empty_at_0 < 0.95 * empty_at_1) == (True, True)
+
+
+def test_only_users_of_tchebycheff_have_a_second_version():
+    assert (Pamoo().version, Pamoo(scalarisation="tchebycheff").version) == (1, 2)
+
+
+def test_settings_under_their_released_name_load_and_match():
+    solver = ENTRIES["pamoo"].solver
+    sampling = solver.with_settings({"ppo": {"leaning": False}})
+    assert sampling == replace(solver, ppo=replace(solver.ppo, exploration=None))
+    for each in (solver, sampling):
+        stored = json.loads(
+            json.dumps(each.description()["settings"]).replace("exploration", "leaning")
+        )
+        assert (solver.matches(stored), sampling.matches(stored)) == (
+            each is solver,
+            each is sampling,
+        )
+
+
+@pytest.mark.parametrize("name", ["gp-nsga2", "gp-moead", "pamoo-es"])
+def test_learners_improve_on_three_objectives(name):
+    problem, box = replace(new_problem(name), objectives=THREE), fixed_box(SMALL, THREE)
+    first, *_, last = ENTRIES[name].solver.solve(problem, 8_000, 0)
+    fronts = (problem.play(problem.cut(each.members, box), UNSEEN) for each in (first, last))
+    before, after = (hypervolume(box.normalise(each)) for each in fronts)
+    assert after > 1.03 * before
+
+
+def test_a_users_number_is_the_weight_of_the_problems_first_objective():
+    class Mine:
+        def solve(self, *_):
+            yield Checkpoint([(lambda seen: seen.empty_m, 0.25)])
+
+    problem = replace(new_problem("pamoo"), objectives="empty,turnaround")
+    (last,) = Own.of("mine", Mine).solve(problem, 0, 0)
+    assert last.members[0].preference == {"empty": 0.25, "turnaround": 0.75}
+    assert problem.start(UNSEEN, ()).observe(0.25).weights["turnaround"][0] == 0.75
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda **operators: MOEAD(lattice(2, 11) / 11, 4, **operators),
+        lambda **operators: SPEA2(12, eliminate_duplicates=False, **operators),
+        lambda **operators: RVEA(lattice(2, 11) / 11, eliminate_duplicates=False, **operators),
+    ],
+    ids=["MOEAD", "SPEA2", "RVEA"],
+)
+def test_gp_repeats_itself_and_learns_under_pymoos_other_algorithms(make):
+    class Mine(Gp):
+        def algorithm(self, operators):
+            return make(**operators)
+
+    def formulas(outside_seed):
+        random.seed(outside_seed)
+        problem = new_problem("gp-nsga2")
+        checkpoints = list(Mine(population=12, finalists=11).solve(problem, 1500, 0))
+        assert problem.episodes <= 1500
+        return [{str(policy) for policy, _ in each.members} for each in checkpoints]
+
+    once = formulas(1)
+    assert once == formulas(2)
+    assert once[-1] - once[1]
+
+
+@pytest.mark.parametrize("spacing", ["angle", "length"])
+def test_calibrating_three_objectives_spreads_a_crowded_front_and_keeps_its_corners(spacing):
+    def surface(weights):
+        return 1 - weights**3 / (weights**3).sum(axis=1, keepdims=True)
+
+    wanted, probes = lattice(3, 4) / 4, lattice(3, 8) / 8
+    weights = calibrate_surface(surface(probes), wanted, spacing)
+    assert (weights.max(axis=1) == 1).sum() == 3
+    assert pdist(surface(weights)).min() > 2 * pdist(surface(wanted)).min()
 
 
 def test_calibration_interpolates_by_angle_as_in_equation_5_9():

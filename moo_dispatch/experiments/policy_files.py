@@ -1,75 +1,66 @@
 """Policy files: JSON for expressions, safetensors for weights. Loading one never runs code."""
 
 import json
-from dataclasses import asdict
+import os
+import pkgutil
 from pathlib import Path
-from typing import Any, Literal
+from typing import cast
 
 import numpy as np
 import safetensors.numpy
-from numpy.typing import NDArray
-from pydantic import BaseModel, Field, FiniteFloat, StrictStr
 from safetensors import SafetensorError
 
-from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.errors import InputError, look_up, one_line
 from moo_dispatch.files import Stored, write_whole
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES
 from moo_dispatch.policies.base import Policy
-from moo_dispatch.policies.expression import Expression
-from moo_dispatch.policies.scorer import Scorer
-from moo_dispatch.simulator.features import FEATURES, feature_rows
+from moo_dispatch.policies.stored import Arrays as Arrays
+from moo_dispatch.policies.stored import Header as Header
+from moo_dispatch.policies.stored import Storable
+from moo_dispatch.simulator.features import feature_rows
 from moo_dispatch.terminal.model import MODEL_VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)  # 2 names the objectives; a file for the default two has no need to
 MAX_BYTES = 256 * 2**20
 METADATA_KEY = "moo-dispatch"
-_SCORER_ARRAYS = ("centre", "spread", "knots")
-Arrays = dict[str, NDArray[Any]]
+_DAMAGE = (ValueError, TypeError, KeyError, RecursionError, SafetensorError)
+# The classes that a file's `kind` can stand for. They go by name so that torch loads only for one.
+KINDS = {
+    "expression": "moo_dispatch.policies.expression:Expression",
+    "scorer": "moo_dispatch.policies.scorer:Scorer",
+    "network": "moo_dispatch.learning.attention:Attention",
+    "recurrent": "moo_dispatch.learning.recurrent:Recurrent",
+    "cross-scenario": "moo_dispatch.learning.assisted:CrossScenario",
+    "fusion": "moo_dispatch.learning.assisted:Fusion",
+    "hyper-heuristic": "moo_dispatch.learning.dqn:HyperHeuristic",
+}
 
 
-class Header(BaseModel):
-    format_version: int
-    model_version: int
-    kind: Literal[
-        "expression",
-        "scorer",
-        "network",
-        "recurrent",
-        "cross-scenario",
-        "fusion",
-        "hyper-heuristic",
-    ]
-    features: tuple[str, ...] = Field(default=(), max_length=len(FEATURES))
-    formula: str | None = None  # for people; the tokens are what is loaded
-    tokens: tuple[StrictStr | FiniteFloat, ...] = ()
-    conditioned: bool = False
-    architecture: dict[str, Any] = {}
-    experts: list[dict[str, Any]] = Field(default=[], max_length=2)  # their architectures
+def _kind(policy: Policy) -> str | None:
+    """A user's subclass has none: its file would load as something else."""
+    name = f"{type(policy).__module__}:{type(policy).__qualname__}"
+    return next((kind for kind in KINDS if KINDS[kind] == name), None)
 
 
 def can_save(policy: Policy) -> bool:
-    """Networks are known by their module, so that asking doesn't load torch."""
-    kind = type(policy)
-    return kind in (Expression, Scorer) or kind.__module__.startswith("moo_dispatch.learning.")
+    return _kind(policy) is not None
 
 
 def take_apart(policy: Policy) -> tuple[Header, Arrays]:
-    if not can_save(policy):
+    if (kind := _kind(policy)) is None:
         raise InputError(f"a policy of type {type(policy).__name__} can't be saved")
-
-    def header(**fields: Any) -> Header:
-        versions = {"format_version": FORMAT_VERSION, "model_version": MODEL_VERSION}
-        return Header(
-            **versions, features=policy.features, conditioned=policy.conditioned, **fields
-        )
-
-    if isinstance(policy, Expression):
-        return header(kind="expression", formula=str(policy), tokens=policy.tokens), {}
-    if isinstance(policy, Scorer):
-        return header(kind="scorer"), {name: getattr(policy, name) for name in _SCORER_ARRAYS}
-    network: Any = policy
-    weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-    own, *experts = (asdict(each.architecture) for each in (network, *network.experts))
-    return header(kind=network.kind, architecture=own, experts=experts), weights
+    fields, arrays = cast("Storable", policy).stored()
+    if fields.get("objectives") == DEFAULT_OBJECTIVES:
+        del fields["objectives"]
+    header = Header(
+        format_version=FORMAT_VERSIONS["objectives" in fields],
+        model_version=MODEL_VERSION,
+        kind=kind,
+        features=policy.features,
+        conditioned=policy.conditioned,
+        **fields,
+    )
+    return header, arrays
 
 
 def encode_policy(policy: Policy, stem: Path | str) -> Stored:
@@ -82,8 +73,16 @@ def encode_policy(policy: Policy, stem: Path | str) -> Stored:
 
 
 def save_policy(policy: Policy, stem: Path | str) -> Path:
-    """Write `stem` plus the suffix that suits the policy, and return that path."""
+    """Write `stem` plus the suffix that suits the policy, and return that path.
+
+    It replaces a policy file, and no other.
+    """
     path, content = encode_policy(policy, stem)
+    if os.path.lexists(path):
+        try:
+            _parse(read_policy_file(Path(path)))
+        except _DAMAGE as error:
+            raise InputError(f"{path} is in the way, and is not a policy file") from error
     write_whole(Path(path), content)
     return Path(path)
 
@@ -116,7 +115,7 @@ def load_policy(path: Path | str) -> Policy:
 def decode_policy(file: Stored) -> Policy:
     try:
         return build_policy(*_parse(file))
-    except (ValueError, TypeError, KeyError, RecursionError, SafetensorError) as error:
+    except _DAMAGE as error:
         raise InputError(f"can't load the policy {file.path}: {one_line(error)}") from error
 
 
@@ -127,9 +126,9 @@ def _parse(file: Stored) -> tuple[Header, Arrays]:
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if version is None:
         raise InputError("it is not a moo-dispatch policy file")
-    if version != FORMAT_VERSION:
+    if version not in FORMAT_VERSIONS:
         raise InputError(
-            f"its format version is {version!r}, and this release reads {FORMAT_VERSION}"
+            f"its format version is {version!r}, and this release reads up to {FORMAT_VERSIONS[-1]}"
         )
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise InputError("its weights are not all finite")
@@ -138,14 +137,5 @@ def _parse(file: Stored) -> tuple[Header, Arrays]:
 
 def build_policy(header: Header, arrays: Arrays) -> Policy:
     feature_rows(header.features)
-    if header.kind == "expression":
-        return Expression(header.tokens)
-    if header.kind == "scorer":
-        if set(arrays) != set(_SCORER_ARRAYS):
-            raise InputError(f"a scorer has the arrays {', '.join(_SCORER_ARRAYS)}")
-        return Scorer(header.features, *(arrays[name].astype(float) for name in _SCORER_ARRAYS))
-    from moo_dispatch.learning.kinds import rebuild
-    from moo_dispatch.learning.settings import Architecture
-
-    architectures = [Architecture(**each) for each in (header.architecture, *header.experts)]
-    return rebuild(header.kind, header.features, header.conditioned, architectures, arrays)
+    kind: type[Storable] = pkgutil.resolve_name(look_up("kind of policy", header.kind, KINDS))
+    return cast("Policy", kind.from_stored(header, arrays))

@@ -3,14 +3,21 @@
 import torch
 from torch import Tensor, nn
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.learning.attention import Attention
-from moo_dispatch.learning.recurrent import AlongTheQuay
+from moo_dispatch.learning.recurrent import AlongTheQuay, Recurrent
+from moo_dispatch.learning.settings import Architecture
+from moo_dispatch.policies.stored import Header
 
 
 class Fusion(Attention):
     """PAMOO's network, on the experts' embeddings in place of the features."""
 
-    kind = "fusion"
+    @classmethod
+    def blank_experts(cls, header: Header) -> list[Recurrent]:
+        if not header.experts:
+            raise InputError(f"a network of the kind {header.kind!r} needs experts")
+        return [Recurrent(header.features, Architecture(**each)) for each in header.experts]
 
     @property
     def described_by(self) -> int:
@@ -24,8 +31,6 @@ class Fusion(Attention):
 
 class CrossScenario(Fusion):
     """An LSTM of its own, beside as much of the expert's embedding as a gate lets through."""
-
-    kind = "cross-scenario"
 
     @property
     def described_by(self) -> int:

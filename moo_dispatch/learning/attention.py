@@ -10,8 +10,6 @@ from moo_dispatch.learning.networks import MASKED, Network, output_weights, pick
 class Attention(Network):
     """Embed each crane, let cranes attend to each other, then multiply in the preference."""
 
-    kind = "network"
-
     @property
     def described_by(self) -> int:
         """The width of what `describe` gives."""
@@ -33,7 +31,9 @@ class Attention(Network):
         self.after_attention, self.after_feed_forward = norm(width), norm(width)
         self.output = output_weights(width)
         if self.conditioned:
-            self.preference = nn.Sequential(nn.Linear(2, width), nn.ReLU(), nn.Linear(width, width))
+            self.preference = nn.Sequential(
+                nn.Linear(len(self.objectives), width), nn.ReLU(), nn.Linear(width, width)
+            )
 
     def logits(
         self, inputs: Tensor, allowed: Tensor, preference: Tensor, among: Tensor | None
@@ -53,5 +53,5 @@ class Attention(Network):
         if not self.conditioned:
             return torch.as_tensor(vectors @ self.output)
         # The Hadamard product is taken with the output weights: the same sum, for less work.
-        emphasis = 1 + self.preference(torch.stack([preference, 1 - preference], dim=1) * 4 - 2)
+        emphasis = 1 + self.preference(preference * 4 - 2)
         return torch.as_tensor(vectors * (emphasis * self.output)[:, None]).sum(-1)

@@ -1,10 +1,10 @@
 """Where networks run. Nothing else needs a device, and asking for the CPU never loads torch."""
 
 import re
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.policies.portfolio import Portfolio
+from moo_dispatch.policies.base import Movable
 
 Player = TypeVar("Player")
 
@@ -24,10 +24,6 @@ def check_device(device: str) -> None:
 
 def on_device(policy: Player, device: str) -> Player:
     """Moves any networks in `policy`."""
-    if isinstance(policy, Portfolio):
-        for member in policy.members:
-            on_device(member.policy, device)
-    elif type(policy).__module__.startswith("moo_dispatch.learning."):
-        network: Any = policy
-        network.to(device)
+    if isinstance(policy, Movable):
+        policy.move_to(device)
     return policy

@@ -20,7 +20,6 @@ RULES = 10
 class HyperHeuristic(Network):
     """It sees each feature's mean and spread over the cranes, so any number of them will do."""
 
-    kind = "hyper-heuristic"
     rules: Tensor  # (rules, features): weights of the unstandardised features
 
     def build(self) -> None:
@@ -51,8 +50,12 @@ class HyperHeuristic(Network):
 
 
 class DoubleDqn:
-    def __init__(self, network: HyperHeuristic, settings: DqnSettings, cost_unit_s: float) -> None:
-        self.network, self.settings, self.cost_unit_s = network, settings, cost_unit_s
+    """Its reward is minus the growth of the outcome `cost`, in units of `cost_unit`."""
+
+    def __init__(
+        self, network: HyperHeuristic, settings: DqnSettings, cost: str, cost_unit: float
+    ) -> None:
+        self.network, self.settings, self.cost, self.cost_unit = network, settings, cost, cost_unit
         self.optimiser = Optimiser(network)
         # A row per transition: summary, rule, reward, whether the episode goes on, next summary.
         self.memory = network.centre.new_zeros((0, 4 * len(network.features) + 5))
@@ -82,14 +85,14 @@ class DoubleDqn:
 
         after = summary()
         while batch.decisions_left:
-            before, idle_s = after, batch.totals[:, 0].copy()
+            before, cost = after, getattr(batch.outcomes, self.cost)
             greedy = network.values(before).argmax(dim=1).cpu()
             rule = torch.where(torch.rand(size) < chance, torch.randint(RULES, (size,)), greedy)
             weights: NDArray[np.float64] = rules[rule.numpy(), :, None]
             for _ in range(min(self.settings.hold, batch.decisions_left)):
                 batch.step((batch.observe().values @ weights)[..., 0])
             after = summary()
-            reward = (idle_s - batch.totals[:, 0]) / self.cost_unit_s
+            reward = (cost - getattr(batch.outcomes, self.cost)) / self.cost_unit
             facts = np.stack([rule.numpy(), reward, np.full(size, batch.decisions_left > 0)], 1)
             transitions.append(torch.cat([before, network.tensor(facts), after], dim=1))
         return torch.cat(transitions)

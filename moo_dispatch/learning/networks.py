@@ -1,15 +1,19 @@
 """What every dispatching network shares: standardised inputs, masking and the product path."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import asdict
+from typing import Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.learning.products import Products
 from moo_dispatch.learning.settings import Architecture
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
+from moo_dispatch.policies.stored import Arrays, Header
 from moo_dispatch.simulator.episodes import Observation
 
 MASKED = -1e9
@@ -28,7 +32,6 @@ def output_weights(width: int) -> nn.Parameter:
 class Network(nn.Module):
     """A policy in torch. `experts` are trained networks whose view of the cranes it reads."""
 
-    kind: str  # names the class in policy files
     centre: Tensor
     spread: Tensor
 
@@ -38,15 +41,17 @@ class Network(nn.Module):
         architecture: Architecture,
         conditioned: bool = False,
         experts: Sequence["Network"] = (),
+        objectives: Objectives = DEFAULT_OBJECTIVES,
     ) -> None:
         super().__init__()
         self.features, self.architecture, self.conditioned = features, architecture, conditioned
+        self.objectives = objectives if conditioned else DEFAULT_OBJECTIVES
         self.register_buffer("centre", torch.zeros(len(features)))
         self.register_buffer("spread", torch.ones(len(features)))
         self.experts: Any = nn.ModuleList(experts).requires_grad_(False)
         self.build()
-        gates = architecture.gates
-        self.products = Products(features, gates, conditioned) if gates else None
+        gates, weights = architecture.gates, len(objectives) if conditioned else 1
+        self.products = Products(features, gates, weights) if gates else None
 
     def build(self) -> None:
         """Make the layers."""
@@ -70,7 +75,9 @@ class Network(nn.Module):
     def read(self, observation: Observation) -> tuple[Tensor, Tensor, Tensor]:
         """The arguments of `forward`."""
         inputs = (self.tensor(observation.values) - self.centre).div_(self.spread)
-        return inputs, self.tensor(observation.allowed), self.tensor(observation.preference)
+        preference = self.objectives.weights(observation.weights).astype(np.float32)
+        preference[:, -1] = 1 - preference[:, :-1].sum(axis=1)  # so that rounding leaves a sum of 1
+        return inputs, self.tensor(observation.allowed), self.tensor(preference)
 
     def forward(
         self, inputs: Tensor, allowed: Tensor, preference: Tensor, among: Tensor | None = None
@@ -90,3 +97,34 @@ class Network(nn.Module):
         with torch.inference_mode():
             logits: Tensor = self(*self.read(observation))
         return -logits.cpu().numpy()
+
+    def move_to(self, device: str) -> None:
+        self.to(device)
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        own, *experts = (asdict(each.architecture) for each in (self, *self.experts))
+        weights = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        return {"architecture": own, "experts": experts, "objectives": self.objectives}, weights
+
+    @classmethod
+    def from_stored(cls, header: Header, arrays: Arrays) -> Self:
+        architecture, objectives = (
+            Architecture(**header.architecture),
+            Objectives(header.objectives),
+        )
+        # Layers on "meta" take no memory, so a small file can't claim gigabytes.
+        with torch.random.fork_rng(devices=[]), torch.device("meta"):
+            experts = cls.blank_experts(header)
+            network = cls(header.features, architecture, header.conditioned, experts, objectives)
+        shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
+        if shapes != {name: array.shape for name, array in arrays.items()}:
+            raise InputError("its weights don't fit its architecture")
+        tensors = {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
+        network.load_state_dict(tensors, assign=True)
+        return network
+
+    @classmethod
+    def blank_experts(cls, header: Header) -> Sequence["Network"]:
+        if header.experts:
+            raise InputError(f"a network of the kind {header.kind!r} has no experts")
+        return ()

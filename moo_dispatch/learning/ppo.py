@@ -11,7 +11,8 @@ from moo_dispatch.arrays import Array
 from moo_dispatch.learning.networks import Network, pick
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.products import gate_columns, quadratic
-from moo_dispatch.learning.settings import Leaning, PpoSettings
+from moo_dispatch.learning.settings import Exploration, PpoSettings
+from moo_dispatch.objectives import ManyWeights
 from moo_dispatch.simulator.episodes import Batch
 
 Loss = Callable[[Tensor], Tensor]  # of some rows of a rollout
@@ -50,18 +51,18 @@ class Sampling:
         return of
 
 
-class Tastes:
+class ParameterNoise:
     """A random quadratic score per episode, in mirrored pairs, that lasts the whole episode.
 
     Fresh noise at each of 700 decisions averages out, and an episode's result then says almost
-    nothing about any of them. A lasting taste shows in the result.
+    nothing about any of them. Lasting noise shows in the result.
     """
 
-    def __init__(self, leaning: Leaning, network: Network, episodes: int) -> None:
+    def __init__(self, exploration: Exploration, network: Network, episodes: int) -> None:
         features = network.features
-        self.leaning, self.gates = leaning, gate_columns(leaning.gates, features)
+        self.settings, self.gates = exploration, gate_columns(exploration.gates, features)
         weights = torch.randn(episodes // 2, 1, len(features), 1 + len(self.gates))
-        weights *= leaning.size / len(features) ** 0.5
+        weights *= exploration.size / len(features) ** 0.5
         self.weights = torch.cat([weights, -weights], dim=1).flatten(0, 1).to(network.centre.device)
 
     def noise(self, inputs: Tensor) -> Tensor:
@@ -70,16 +71,16 @@ class Tastes:
     def loss(self, network: Network, rollout: Rollout, advantages: Tensor, left: float) -> Loss:
         """PPO's KL-penalised objective, with the noisy logits as a Gaussian action.
 
-        To first order its optimum is the old logits plus a multiple of advantage times noise. A
-        taste is known in every state, so that product is averaged over the episode's whole group.
+        To first order its optimum is the old logits plus a multiple of advantage times noise. The
+        noise is known in every state, so that product is averaged over the episode's whole group.
         """
-        tastes = torch.unflatten(self.weights, 0, advantages.shape)
-        favoured = (advantages[..., None, None] * tastes).mean(dim=1)
-        before, among = rollout.logits.topk(min(self.leaning.shortlist, rollout.logits.shape[1]))
+        grouped = torch.unflatten(self.weights, 0, advantages.shape)
+        favoured = (advantages[..., None, None] * grouped).mean(dim=1)
+        before, among = rollout.logits.topk(min(self.settings.shortlist, rollout.logits.shape[1]))
         candidates = pick(rollout.inputs, among)
         pull = quadratic(candidates, favoured[rollout.episode // advantages.shape[1]], self.gates)
-        target = before + self.leaning.step * left * pull
-        stake = (before / self.leaning.softness).softmax(dim=1)
+        target = before + self.settings.step * left * pull
+        stake = (before / self.settings.softness).softmax(dim=1)
 
         def of(rows: Tensor) -> Tensor:
             seen = rollout.inputs[rows], rollout.allowed[rows], rollout.preference[rows]
@@ -91,20 +92,23 @@ class Tastes:
         return of
 
 
+Tastes = ParameterNoise
+
+
 class Ppo:
     def __init__(self, network: Network, settings: PpoSettings) -> None:
         self.network, self.settings = network, settings
         self.optimiser = Optimiser(network)
 
     def iterate(
-        self, batch: Batch, preferences: Array, judge: Callable[[], Array], progress: float
+        self, batch: Batch, preferences: ManyWeights, judge: Callable[[], Array], progress: float
     ) -> None:
         """Play `batch` to its end, exploring, and learn from it.
 
         `judge` then gives one advantage per episode, which all its decisions share (Eq. 5.5), in
         the shape (groups, episodes).
         """
-        settings, explorer = self.settings, self._explorer(len(preferences))
+        settings, explorer = self.settings, self._explorer(batch.instances.size)
         rollout, left = self._collect(batch, preferences, explorer.noise), 1 - progress
         loss = explorer.loss(self.network, rollout, self.network.tensor(judge()), left)
         rate = settings.learning_rate * (left**0.5 if settings.decay else 1)
@@ -112,17 +116,17 @@ class Ppo:
             for rows in torch.split(torch.randperm(len(rollout.episode)), settings.minibatch):
                 self.optimiser.descend(loss(rows), rate)
 
-    def _explorer(self, episodes: int) -> Sampling | Tastes:
-        leaning = self.settings.leaning
-        if leaning:
-            return Tastes(leaning, self.network, episodes)
+    def _explorer(self, episodes: int) -> Sampling | ParameterNoise:
+        exploration = self.settings.exploration
+        if exploration:
+            return ParameterNoise(exploration, self.network, episodes)
         return Sampling(self.settings.clip)
 
     @torch.no_grad()
     def _collect(
-        self, batch: Batch, preferences: Array, noise: Callable[[Tensor], Tensor]
+        self, batch: Batch, preferences: ManyWeights, noise: Callable[[Tensor], Tensor]
     ) -> Rollout:
-        episode = self.network.tensor(np.arange(len(preferences)))
+        episode = self.network.tensor(np.arange(batch.instances.size))
         steps, kept = batch.decisions_left, []
         for keep in (torch.randperm(steps) < self.settings.kept_share * steps).tolist():
             inputs, allowed, preference = self.network.read(batch.observe(preferences))

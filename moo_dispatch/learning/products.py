@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from moo_dispatch.simplex import lattice
+
+DIVISIONS = 2  # knots lie at each objective alone, and half way between any two
 GATE_SCALE = 0.5  # products spread more widely than single features
 PACE = 10.0  # Adam moves every weight alike, and these have further to go than a deep layer's
 COUPLING = 0.15  # what each knot counts for at any preference, so that they learn from each other
@@ -23,15 +26,16 @@ def quadratic(inputs: Tensor, weights: Tensor, gates: list[int]) -> Tensor:
 class Products(nn.Module):
     """A path round a network. Small ReLU layers are slow to learn products, which matter here."""
 
-    def __init__(self, features: Sequence[str], gates: Sequence[str], conditioned: bool) -> None:
+    def __init__(self, features: Sequence[str], gates: Sequence[str], objectives: int) -> None:
+        """`objectives` is the number of weights that it reads."""
         super().__init__()
-        self.gates = gate_columns(gates, features)
-        self.knots = nn.Parameter(
-            torch.zeros(3 if conditioned else 1, len(features), 1 + len(self.gates))
-        )
+        self.gates, self.places = gate_columns(gates, features), lattice(objectives, DIVISIONS)
+        self.knots = nn.Parameter(torch.zeros(len(self.places), len(features), 1 + len(self.gates)))
 
     def forward(self, inputs: Tensor, preference: Tensor) -> Tensor:
-        knots = torch.arange(len(self.knots), device=inputs.device)
-        nearness = (1 - (preference[:, None] * knots[-1] - knots).abs()).clamp(min=0)
-        shares = PACE * ((1 - COUPLING) * nearness + COUPLING)
+        """It blends its knots as `simplex.knot_shares` does."""
+        places = torch.from_numpy(self.places).to(preference.device, preference.dtype)
+        offsets = preference[:, None, : places.shape[1] - 1] * DIVISIONS - places[:, :-1]
+        distance = torch.cat([offsets, offsets.sum(dim=-1, keepdim=True)], dim=-1).abs().amax(-1)
+        shares = PACE * ((1 - COUPLING) * (1 - distance).clamp(min=0) + COUPLING)
         return quadratic(inputs, torch.tensordot(shares, self.knots, dims=1), self.gates)

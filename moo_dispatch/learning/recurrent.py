@@ -45,8 +45,6 @@ class AlongTheQuay(nn.Module):
 class Recurrent(Network):
     """The logits are Bahdanau's attention scores, with the LSTM's last states as the query."""
 
-    kind = "recurrent"
-
     def build(self) -> None:
         width, hidden = self.architecture.width, self.architecture.hidden
         self.lstm = AlongTheQuay(len(self.features), self.architecture)

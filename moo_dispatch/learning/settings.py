@@ -1,8 +1,8 @@
 """Settings of networks and their training. Reading them doesn't import torch."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from moo_dispatch.policies.scorer import GATES
 from moo_dispatch.settings import Share, settings
@@ -25,8 +25,8 @@ class Architecture:
 
 
 @settings
-class Leaning:
-    """Exploration by a random taste that each episode keeps throughout."""
+class Exploration:
+    """Parameter noise: a random score that each episode keeps throughout."""
 
     size: PositiveFloat = 1.7  # in logits
     gates: tuple[str, ...] = GATES
@@ -42,16 +42,25 @@ class PpoSettings:
     groups: PositiveInt = 6  # per iteration
     group: Annotated[int, Field(ge=2, multiple_of=2)] = 8
     # Without one, each decision is drawn from the softmax. TOML has no None, so false will do.
-    leaning: Annotated[Leaning | None, BeforeValidator(lambda v: None if v is False else v)] = (
-        Leaning()
-    )
+    exploration: Annotated[
+        Exploration | None, BeforeValidator(lambda value: None if value is False else value)
+    ] = Exploration()
     ranked: bool = True  # advantages are ranks in the group, not differences from its mean
     kept_share: Annotated[float, Field(gt=0, le=1)] = 0.15  # of the steps, for the update
     epochs: PositiveInt = 1
     minibatch: PositiveInt = 256
     learning_rate: PositiveFloat = 1.2e-3
     decay: bool = True
-    clip: PositiveFloat = 0.2  # without a leaning
+    clip: PositiveFloat = 0.2  # without parameter noise
+
+    @model_validator(mode="before")
+    @classmethod
+    def _renamed(cls, fields: Any) -> Any:
+        """Version 1 of studies and runs may say `leaning` for `exploration`."""
+        if isinstance(fields, dict) and "leaning" in fields:
+            fields = fields | {"exploration": fields["leaning"]}
+            del fields["leaning"]
+        return fields
 
 
 WITHOUT_PRODUCTS = PpoSettings(learning_rate=4e-3)  # the layers then have all the moving to do

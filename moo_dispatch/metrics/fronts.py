@@ -15,16 +15,26 @@ Points = NDArray[np.float64]
 
 def as_points(values: ArrayLike) -> Points:
     points = np.asarray(values, float)
-    if points.ndim != 2 or len(points) == 0 or points.shape[1] < 2:
-        raise InputError("a front needs at least one point, with two or more objectives")
+    if points.ndim != 2 or len(points) == 0 or points.shape[1] == 0:
+        raise InputError("a front needs at least one point, with a value for each objective")
     if not np.isfinite(points).all():
         raise InputError("a front's values must all be finite")
     return points
 
 
+def _two_or_more(values: ArrayLike) -> Points:
+    """moocore wants two columns at least, and a repeated one changes no order."""
+    points = as_points(values)
+    return points[:, [0, 0]] if points.shape[1] == 1 else points
+
+
+def pareto_ranks(values: ArrayLike) -> NDArray[np.int64]:
+    return np.asarray(moocore.pareto_rank(_two_or_more(values)))
+
+
 def on_front(values: ArrayLike) -> NDArray[np.bool_]:
     """Which points are non-dominated. Of equal points, only the first is."""
-    return np.asarray(moocore.is_nondominated(as_points(values)))
+    return np.asarray(moocore.is_nondominated(_two_or_more(values)))
 
 
 def nondominated(values: ArrayLike) -> Points:

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.metrics.fronts import as_points, nondominated
+from moo_dispatch.simplex import lattice, most_divisions
 
 # Beyond three objectives, the exact hypervolume's cost grows steeply with the number of points.
 MAX_POINTS = {4: 50_000, 5: 5_000, 6: 1_000, 7: 400, 8: 200, 9: 100, 10: 60}
@@ -21,6 +22,8 @@ def hypervolume(values: ArrayLike, reference: ArrayLike | None = None) -> float:
     corner = np.ones(points.shape[1]) if reference is None else np.asarray(reference, float)
     if corner.shape != points.shape[1:] or not np.isfinite(corner).all():
         raise InputError(f"the reference needs {points.shape[1]} finite values, one per objective")
+    if points.shape[1] == 1:
+        return float(max(0, corner[0] - points.min()))
     most = MAX_POINTS.get(points.shape[1], 0 if points.shape[1] > 3 else len(points))
     if len(points) > most:
         raise InputError(
@@ -38,10 +41,16 @@ def sparsity(values: ArrayLike) -> float:
 
 
 def expected_utility(values: ArrayLike) -> float:
-    """One minus the best weighted sum of two objectives, averaged over 101 even weights."""
-    weight = np.linspace(0, 1, 101)
-    return float(1 - (as_points(values) @ np.stack([weight, 1 - weight])).min(axis=0).mean())
+    """One minus the best weighted sum, averaged over even weights: 101 for two objectives."""
+    points = as_points(values)
+    divisions = most_divisions(points.shape[1], 101)
+    return float(
+        1 - (points @ lattice(points.shape[1], divisions).T).min(axis=0).mean() / divisions
+    )
 
 
 def igd_plus(values: ArrayLike, best_known: ArrayLike) -> float:
-    return float(moocore.igd_plus(as_points(values), ref=nondominated(best_known)))
+    points, best = as_points(values), nondominated(best_known)
+    if points.shape[1] == 1:
+        return float(max(0, points.min() - best.min()))
+    return float(moocore.igd_plus(points, ref=best))

@@ -1,11 +1,12 @@
 """The Policy interface."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Weights
 from moo_dispatch.simulator.episodes import Observation, score_with
 from moo_dispatch.simulator.program import Program
 
@@ -31,19 +32,29 @@ class CompiledPolicy(ABC):
     conditioned: bool
 
     @abstractmethod
-    def program(self, preference: float) -> Program: ...
+    def program(self, preference: Weights) -> Program: ...
 
     def score(self, observation: Observation) -> NDArray[np.float64]:
-        preferences, which = np.unique(observation.preference, return_inverse=True)
-        return score_with([self.program(weight) for weight in preferences], which, observation)
+        names, columns = zip(*observation.weights.items(), strict=True)
+        rows = list(zip(*(column.tolist() for column in columns), strict=True))
+        distinct = {row: index for index, row in enumerate(dict.fromkeys(rows))}
+        programs = [self.program(dict(zip(names, row, strict=True))) for row in distinct]
+        return score_with(programs, np.array([distinct[row] for row in rows]), observation)
+
+
+@runtime_checkable
+class Movable(Protocol):
+    def move_to(self, device: str) -> None:
+        """Put any networks that the policy holds on that device."""
 
 
 class Member(NamedTuple):
-    """One point of a front: a policy, and the weight of idle time that it stands for, if any."""
+    """One point of a front: a policy, and the preference that it stands for, if any."""
 
     policy: Policy
-    preference: float | None = None
+    preference: Weights | None = None
 
 
 def even_preferences(count: int) -> list[float]:
-    return [round(weight, 10) for weight in np.linspace(0, 1, count).tolist()]
+    """Weights of idle time against empty distance."""
+    return cast("list[float]", DEFAULT_OBJECTIVES.even(count))

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from moo_dispatch.errors import InputError
+from moo_dispatch.objectives import Weights
 from moo_dispatch.policies.base import CompiledPolicy
+from moo_dispatch.policies.stored import Arrays, Header
 from moo_dispatch.simulator import program as machine
 from moo_dispatch.simulator.features import FEATURES, feature_bits
 from moo_dispatch.simulator.program import FIRST_CONSTANT, Program
@@ -54,8 +56,15 @@ class Expression(CompiledPolicy):
         self.features = tuple(t for t in distinct if isinstance(t, str) and t not in OPERATORS)
         self._program = self._lower([t for t in distinct if not isinstance(t, str)])
 
-    def program(self, preference: float) -> Program:  # noqa: ARG002
+    def program(self, preference: Weights) -> Program:  # noqa: ARG002
         return self._program
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        return {"formula": str(self), "tokens": self.tokens}, {}
+
+    @classmethod
+    def from_stored(cls, header: Header, arrays: Arrays) -> Self:  # noqa: ARG003
+        return cls(header.tokens)
 
     def fold(
         self, leaf: Callable[[Token], Value], branch: Callable[[Operator, list[Value]], Value]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from moo_dispatch.arrays import Array
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Weights
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.settings import settings
 from moo_dispatch.simulator.episodes import Batch, Observation
@@ -47,8 +48,9 @@ class LookAhead:
     def features(self) -> tuple[str, ...]:
         return self.policy.features
 
-    def weights(self, preference: float) -> Array:
-        return np.asarray(np.divide([preference, 1 - preference], self.scales))
+    def weights(self, preference: Weights) -> Array:
+        """Idle time stands for turnaround too, which shows only once a vessel is finished."""
+        return DEFAULT_OBJECTIVES.weights(preference) / self.scales
 
     def scorer(self, batch: Batch) -> Callable[[Observation], Array]:
         """Scores for `batch`'s decisions, with the candidate that plays out best put first."""
@@ -60,7 +62,7 @@ class LookAhead:
             for episode, planner in enumerate(planners):
                 allowed = np.flatnonzero(observation.allowed[episode])
                 ranked = allowed[np.argsort(own[episode, allowed], kind="stable")]
-                preference = float(observation.preference[episode])
+                preference = {name: each[episode] for name, each in observation.weights.items()}
                 scores[episode, planner.choose(ranked[: self.effort.candidates], preference)] = 0
             return scores
 
@@ -82,7 +84,7 @@ class _Planner:
         )
         self.spares = allocate(batch.instances, 2)
 
-    def choose(self, candidates: NDArray[np.int64], preference: float) -> int:
+    def choose(self, candidates: NDArray[np.int64], preference: Weights) -> int:
         """Race the candidates against the policy's own choice, which comes first."""
         effort, batch = self.lookahead.effort, self.batch
         programs = pack([self.lookahead.policy.program(preference)])
@@ -112,7 +114,7 @@ class _Planner:
             # A candidate that gets more tasks started must not be charged for their empty legs.
             totals, started = totals[..., :TOTALS], totals[..., TOTALS]
             totals[..., EMPTY_M] -= started * totals[..., EMPTY_M].mean() / started.mean()
-            costs = Outcomes.of(totals, batch.instances).objectives @ weights
+            costs = DEFAULT_OBJECTIVES.of(Outcomes.of(totals, batch.instances)) @ weights
             gains = np.vstack([gains, costs[:, :1] - costs])
             error = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
             hopeful = gains.mean(axis=0) + effort.evidence * error > 0

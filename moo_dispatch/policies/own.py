@@ -1,16 +1,17 @@
 """Users' own policies: plain functions, and messages that name the one at fault."""
 
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
 from moo_dispatch.policies.base import Member, Policy
 from moo_dispatch.simulator.episodes import Observation
 from moo_dispatch.simulator.features import FEATURES
@@ -66,14 +67,26 @@ def as_policy(thing: Any, features: tuple[str, ...] = FEATURES) -> Policy:
     return FunctionPolicy(thing, features)
 
 
-def as_members(members: Sequence[Any], features: tuple[str, ...]) -> list[Member]:
+def as_members(
+    members: Sequence[Any], features: tuple[str, ...], objectives: Objectives = DEFAULT_OBJECTIVES
+) -> list[Member]:
     """Members, or bare policies or functions, as members that hold policies."""
+
+    def named(given: Any) -> Weights | None:
+        if given is None or (np.isscalar(given) and len(objectives) != 2):
+            return cast("float | None", given)
+        return (Objectives(given) if isinstance(given, Mapping) else objectives).preference(given)
+
     pairs = [each if isinstance(each, tuple) else Member(each) for each in members]
-    return [Member(as_policy(policy, features), preference) for policy, preference in pairs]
+    return [Member(as_policy(policy, features), named(given)) for policy, given in pairs]
+
+
+def policy_name(policy: object) -> str:
+    return name_of(policy.function if isinstance(policy, FunctionPolicy) else policy)
 
 
 def checked_scores(policy: Policy, observation: Observation) -> NDArray[np.float64]:
-    name = name_of(policy.function if isinstance(policy, FunctionPolicy) else policy)
+    name = policy_name(policy)
     with blaming(f"the policy {name}"):
         scores = np.asarray(policy.score(observation))
     if scores.shape != observation.allowed.shape or scores.dtype.kind not in "biuf":

@@ -1,39 +1,60 @@
 """Playing policies on instances, each by the fastest way open to it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from moo_dispatch.arrays import Array
+from moo_dispatch.errors import InputError
+from moo_dispatch.objectives import ManyWeights, Objectives, Weights, stacked
 from moo_dispatch.policies.base import CompiledPolicy, Member, Policy
 from moo_dispatch.policies.lookahead import LookAhead
-from moo_dispatch.policies.own import checked_scores
+from moo_dispatch.policies.own import checked_scores, policy_name
 from moo_dispatch.policies.portfolio import Portfolio, settle
-from moo_dispatch.simulator.episodes import Batch, Outcomes, play_programs
+from moo_dispatch.policies.schedule import Schedule
+from moo_dispatch.simulator.episodes import Batch, play_programs
+from moo_dispatch.simulator.outcomes import Outcomes
 from moo_dispatch.terminal.instances import Instances
 
-# The weight of idle time: fixed, or a function of the minutes that each episode has run.
-Preference = float | Callable[[NDArray[np.float64]], ArrayLike]
+# Fixed, or a function of the minutes that each episode has run.
+Preference = Weights | Callable[[Array], ManyWeights]
 DEFAULT_PREFERENCE = 0.5
 EPISODES_TOGETHER = 192
+
+
+def resolve(given: Any, objectives: Objectives) -> Preference:
+    """A user's preference between `objectives`, in a form that means the same on any problem."""
+    if isinstance(given, Schedule):
+        named = (
+            w if isinstance(w, Mapping) else objectives.preference(w) for w in given.preferences
+        )
+        return Schedule(given.minutes, tuple(named))
+    if callable(given):
+        return lambda minutes: objectives.named(given(minutes))
+    return objectives.preference(given)
 
 
 def steps(
     policy: Policy | LookAhead,
     instances: Instances,
-    preference: Preference | Array = DEFAULT_PREFERENCE,
+    preference: Preference | ManyWeights = DEFAULT_PREFERENCE,
 ) -> Iterator[Batch]:
     """Play in lock step, yielding the batch after every decision. An array has a weight each."""
-    batch = Batch(instances, policy.features)
+    batch, only_nan = Batch(instances, policy.features), np.ones(instances.size, bool)
     score = (
         policy.scorer(batch) if isinstance(policy, LookAhead) else partial(checked_scores, policy)
     )
     while batch.decisions_left:
-        now = preference(batch.minutes) if callable(preference) else preference
-        batch.step(score(batch.observe(now)))
+        seen = batch.observe(preference(batch.minutes) if callable(preference) else preference)
+        scores = score(seen)
+        if only_nan.any():  # now and then is fine: 0 / 0 where all cranes are alike, say
+            only_nan &= np.isnan(scores).all(axis=1, where=seen.allowed)
+        batch.step(scores)
+        if not batch.decisions_left and only_nan.any():
+            raise InputError(f"the policy {policy_name(policy)} gave only NaN for a whole episode")
         yield batch
 
 
@@ -50,11 +71,12 @@ def play(
 
 
 def _play_together(
-    policy: Policy, instances: Instances, weights: Sequence[float]
+    policy: Policy, instances: Instances, weights: Sequence[Weights]
 ) -> list[Outcomes]:
     """A network costs less per episode in a larger batch."""
     copies = instances.take(np.tile(np.arange(instances.size), len(weights)))
-    played = play(policy, copies, lambda _: np.repeat(weights, instances.size))
+    each = {name: np.repeat(column, instances.size) for name, column in stacked(weights).items()}
+    played = play(policy, copies, lambda _: each)
     return [Outcomes(*part) for part in np.split(np.array(played), len(weights), axis=1)]
 
 

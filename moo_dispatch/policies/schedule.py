@@ -1,17 +1,18 @@
 """A preference that changes in the course of an episode."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from moo_dispatch.errors import InputError
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, ManyWeights, Objectives, Weights, stacked
 
 
 def checked_preference(weight: float) -> float:
-    if not 0 <= weight <= 1:
-        raise InputError(f"a preference is the weight of idle time, from 0 to 1, not {weight}")
+    DEFAULT_OBJECTIVES.preference(weight)
     return weight
 
 
@@ -24,23 +25,31 @@ class Schedule:
     """
 
     minutes: tuple[float, ...]
-    preferences: tuple[float, ...]
+    preferences: tuple[Weights, ...]
 
     def __post_init__(self) -> None:
-        for _, weight in zip(self.minutes, self.preferences, strict=True):
-            checked_preference(weight)
-        if self.minutes[:1] != (0,) or not all(a < b for a, b in pairwise(self.minutes)):
+        if len(self.minutes) != len(self.preferences):
+            raise InputError("a schedule needs a preference for each of its minutes")
+        if tuple(self.minutes[:1]) != (0,) or not all(a < b for a, b in pairwise(self.minutes)):
             raise InputError("a schedule's minutes must start at 0 and rise")
+        checked = (
+            Objectives(each if isinstance(each, Mapping) else DEFAULT_OBJECTIVES).preference(each)
+            for each in self.preferences
+        )
+        object.__setattr__(self, "preferences", tuple(checked))
 
     @classmethod
-    def parse(cls, text: str) -> "Schedule":
+    def parse(cls, text: str, objectives: Objectives = DEFAULT_OBJECTIVES) -> "Schedule":
+        """Several weights are joined by slashes: 0:1/0/0,20:0.2/0.3/0.5."""
         try:
-            pairs = [map(float, part.split(":")) for part in text.split(",")]
-            minutes, preferences = zip(*pairs, strict=True)
+            minutes, preferences = zip(*(part.split(":") for part in text.split(",")), strict=True)
+            starts = tuple(map(float, minutes))
         except ValueError as error:
             raise InputError(f"a schedule looks like 0:0.1,20:0.9, not {text!r}") from error
-        return cls(minutes, preferences)
+        return cls(starts, tuple(map(objectives.preference, preferences)))
 
-    def __call__(self, minutes: ArrayLike) -> NDArray[np.float64]:
+    def __call__(self, minutes: ArrayLike) -> ManyWeights:
         period = np.searchsorted(self.minutes, np.asarray(minutes, float), side="right") - 1
-        return np.asarray(np.take(self.preferences, period))
+        if any(isinstance(each, Mapping) for each in self.preferences):
+            return {name: column[period] for name, column in stacked(self.preferences).items()}
+        return np.array(self.preferences)[period]

@@ -1,24 +1,23 @@
 """A preference-conditioned quadratic scorer that runs inside the compiled loop, without torch."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
 from moo_dispatch.policies.base import CompiledPolicy
+from moo_dispatch.policies.stored import Arrays, Header
+from moo_dispatch.simplex import knot_shares, lattice_size, most_divisions
 from moo_dispatch.simulator.features import feature_bits, feature_rows
 from moo_dispatch.simulator.program import Program
 from moo_dispatch.simulator.quadratic import flat_weights
 
 # The features that pay as gates, scaling the weights of all the others. The thesis's set has three.
 GATES = ("is_load", "empty_m", "workload_s", "remaining", "rival_m")
-
-
-def knot_shares(preferences: Array, knots: int) -> Array:
-    """How much each of `knots` evenly spaced preferences counts, at each of `preferences`."""
-    position = np.clip(preferences, 0, 1)[:, None] * (knots - 1)
-    return np.asarray(np.maximum(0, 1 - np.abs(position - np.arange(knots))))
+_ARRAYS = ("centre", "spread", "knots")
 
 
 def blend(shares: Array, knots: Array) -> Array:
@@ -27,7 +26,7 @@ def blend(shares: Array, knots: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Scorer(CompiledPolicy):
-    """`knots` (knots, 1 + gates, features) holds weights for evenly spaced preferences.
+    """`knots` (knots, 1 + gates, features) holds weights for `objectives.even(knots)`.
 
     Between those preferences, weights are blended. The first features are the gates.
     """
@@ -36,6 +35,7 @@ class Scorer(CompiledPolicy):
     centre: Array
     spread: Array
     knots: Array
+    objectives: Objectives = DEFAULT_OBJECTIVES
 
     @property
     def conditioned(self) -> bool:  # type: ignore[override]
@@ -47,6 +47,9 @@ class Scorer(CompiledPolicy):
         sizes = {(len(self.features),), self.centre.shape, self.spread.shape, self.knots.shape[2:]}
         if sizes != {(inputs,)} or not self.knots.size or self.knots.shape[1] > 1 + inputs:
             raise InputError("the scorer's arrays don't fit its features")
+        size = len(self.objectives)
+        if len(self.knots) not in (1, lattice_size(size, most_divisions(size, len(self.knots)))):
+            raise InputError("the scorer's knots don't fit its objectives")
         if not (self.spread > 0).all():
             raise InputError("the scorer's spreads must be positive")
 
@@ -56,6 +59,20 @@ class Scorer(CompiledPolicy):
         flat = flat_weights(weights, rows, self.centre, self.spread)
         return [Program(wanted, weights=row) for row in flat]
 
-    def program(self, preference: float) -> Program:
-        shares = knot_shares(np.array([preference]), len(self.knots))
-        return self.programs(blend(shares, self.knots))[0]
+    def knot_at(self, preference: Weights) -> Array:
+        """The blend of the knots for that preference, as the only one."""
+        shares = knot_shares(self.objectives.weights(preference)[None], len(self.knots))
+        return blend(shares, self.knots)
+
+    def program(self, preference: Weights) -> Program:
+        return self.programs(self.knot_at(preference))[0]
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        return {"objectives": self.objectives}, {name: getattr(self, name) for name in _ARRAYS}
+
+    @classmethod
+    def from_stored(cls, header: Header, arrays: Arrays) -> Self:
+        if set(arrays) != set(_ARRAYS):
+            raise InputError(f"a scorer has the arrays {', '.join(_ARRAYS)}")
+        centre, spread, knots = (arrays[name].astype(float) for name in _ARRAYS)
+        return cls(header.features, centre, spread, knots, Objectives(header.objectives))

@@ -1,18 +1,27 @@
 """The two ways to run episodes: whole inside the compiled loop, or one decision at a time."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from moo_dispatch.errors import InputError
+from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.objectives import (
+    DEFAULT_OBJECTIVES,
+    OBJECTIVES,
+    ManyWeights,
+    Objectives,
+    by_name,
+    time_weight,
+)
 from moo_dispatch.simulator import kernels
 from moo_dispatch.simulator.features import FEATURES, feature_bits, feature_rows
 from moo_dispatch.simulator.outcomes import NOW_S, TOTALS
 from moo_dispatch.simulator.outcomes import Outcomes as Outcomes
 from moo_dispatch.simulator.program import Program, pack
-from moo_dispatch.simulator.state import Records, allocate
+from moo_dispatch.simulator.state import Records, State, allocate
 from moo_dispatch.terminal.instances import Instances
 
 # Ctrl-C has to wait for a compiled call, so each makes about this many decisions at most.
@@ -53,7 +62,18 @@ class Observation:
     features: tuple[str, ...]
     values: NDArray[np.float64]  # (episodes, cranes, features); 0 where not allowed
     allowed: NDArray[np.bool_]  # (episodes, cranes)
-    preference: NDArray[np.float64]  # (episodes,): the weight of idle time
+    weights: dict[str, NDArray[np.float64]]  # (episodes,) for each objective that there is
+
+    @classmethod
+    def at(
+        cls,
+        features: tuple[str, ...],
+        values: NDArray[np.float64],
+        allowed: NDArray[np.bool_],
+        preference: ManyWeights,
+    ) -> "Observation":
+        weights = {name: np.full(len(allowed), w) for name, w in by_name(preference).items()}
+        return cls(features, values, allowed, weights)
 
     def __getitem__(self, feature: str) -> NDArray[np.float64]:
         if feature not in self.features:
@@ -65,14 +85,23 @@ class Observation:
             raise AttributeError(f"an observation has no field {name!r}")
         return self[name]
 
+    def weight(self, objective: str) -> NDArray[np.float64]:
+        """As a column, which combines with a feature's (episodes, cranes)."""
+        return look_up("objective", objective, self.weights)[:, None]
+
+    @property
+    def preference(self) -> NDArray[np.float64]:
+        """(episodes,): the weight of idle time, and of any other measure of time with it."""
+        return time_weight(self.weights)
+
     @property
     def idle_weight(self) -> NDArray[np.float64]:
-        """The preference as a column, which combines with a feature's (episodes, cranes)."""
+        """`preference` as a column."""
         return self.preference[:, None]
 
     def only(self, features: tuple[str, ...]) -> "Observation":
         columns = [self.features.index(name) for name in features]
-        return Observation(features, self.values[..., columns], self.allowed, self.preference)
+        return Observation(features, self.values[..., columns], self.allowed, self.weights)
 
     @classmethod
     def joined(cls, parts: Sequence["Observation"]) -> "Observation":
@@ -83,8 +112,8 @@ class Observation:
         for part, first, stop in zip(parts, rows, rows[1:], strict=False):
             place = np.s_[first:stop, : part.allowed.shape[1]]
             values[place], allowed[place] = part.values, part.allowed
-        preference = np.concatenate([part.preference for part in parts])
-        return cls(parts[0].features, values, allowed, preference)
+        weights = {n: np.concatenate([part.weights[n] for part in parts]) for n in OBJECTIVES}
+        return cls(parts[0].features, values, allowed, weights)
 
 
 def score_with(
@@ -102,8 +131,13 @@ def score_with(
 class Batch:
     """Episodes in lock step. Each has one decision per task, so they all end together."""
 
-    def __init__(self, instances: Instances, features: Sequence[str]) -> None:
-        self.instances, self.features = instances, tuple(features)
+    def __init__(
+        self,
+        instances: Instances,
+        features: Sequence[str],
+        objectives: Objectives = DEFAULT_OBJECTIVES,
+    ) -> None:
+        self.instances, self.features, self.objectives = instances, tuple(features), objectives
         self.state = allocate(instances, instances.size)
         self.decisions_left: int = instances.tasks.shape[1]
         self.totals = np.zeros((instances.size, TOTALS))
@@ -123,9 +157,17 @@ class Batch:
         """What has accrued so far; the episodes' results once no decision is left."""
         return Outcomes.of(self.totals, self.instances)
 
-    def observe(self, preference: ArrayLike = 0.5) -> Observation:
-        weights = np.full(self.instances.size, preference, float)
-        return Observation(self.features, self._values, self._allowed, weights)
+    def observe(self, preference: ManyWeights = 0.5) -> Observation:
+        """`preference` is weights by name, or between the batch's objectives."""
+        named = self.objectives.named(preference)
+        return Observation.at(self.features, self._values, self._allowed, named)
+
+    def episode(self, row: int) -> "Batch":
+        """One episode as it stands, to look at but not to step."""
+        part, rows = copy(self), slice(row, row + 1)
+        part.instances, part.totals = self.instances.take(rows), self.totals[rows]
+        part.state = State(*(array[rows] for array in self.state))
+        return part
 
     def step(self, scores: ArrayLike) -> NDArray[np.int64]:
         """Send each waiting truck to its lowest-scoring allowed crane, and return those."""

@@ -1,15 +1,20 @@
 """The Solver interface, and the problem that a solver is given."""
 
+import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from dataclasses import asdict, dataclass, field, is_dataclass
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter, ValidationError
 
-from moo_dispatch.metrics.fronts import Points
+from moo_dispatch.metrics.fronts import Box, Points
+from moo_dispatch.metrics.selection import best_subset
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
 from moo_dispatch.policies.base import Member
-from moo_dispatch.policies.own import as_members
+from moo_dispatch.policies.own import as_members, name_of
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.simulator.episodes import Batch, play_programs
 from moo_dispatch.simulator.program import Program
@@ -18,11 +23,12 @@ from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
 State = dict[str, Any]  # JSON values, NumPy arrays and policies
+VALIDATION_EPISODES = 64
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A solver's policies at one moment. Further training must leave them as they are."""
+    """A solver's policies so far. Further training must leave them as they are."""
 
     members: Sequence[Member]
     progress: float | None = None  # the share of training done, where that isn't the budget's
@@ -46,14 +52,27 @@ class Problem:
     features: tuple[str, ...]
     seed: int
     front_size: int = 11
-    validation_episodes: int = 64
+    validation_episodes: int = VALIDATION_EPISODES
     bases: Mapping[str, Checkpoint] = field(default_factory=dict)
     resume_state: ResumeState | None = None
     mix: tuple[Scenario, ...] = ()  # to train on, in place of `scenario` alone
     device: str = "cpu"  # for networks
+    objectives: Objectives = DEFAULT_OBJECTIVES
     episodes: int = field(default=0, init=False)
     drawn: int = field(default=0, init=False)
     turn: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        self.objectives = Objectives(self.objectives)
+
+    @property
+    def preferences(self) -> list[Weights]:
+        """As many even ones as the front has room for."""
+        return self.objectives.even(self.front_size)
+
+    @property
+    def most_members(self) -> int:
+        return self.front_size if len(self.objectives) > 1 else 1
 
     @property
     def scenarios(self) -> tuple[Scenario, ...]:
@@ -88,7 +107,8 @@ class Problem:
     def play(self, members: Sequence[Any], instances: Instances) -> Points:
         """The mean objectives of each member, or of each bare policy or function."""
         self.episodes += len(members) * instances.size
-        return play_members(as_members(members, self.features), instances).mean_objectives
+        members = as_members(members, self.features, self.objectives)
+        return self.objectives.means(play_members(members, instances))
 
     def play_programs(
         self,
@@ -99,15 +119,22 @@ class Problem:
         """Each program's mean objectives, over all instances or over its own `rows` of them."""
         outcomes = play_programs(programs, instances, rows)
         self.episodes += outcomes.idle_total_s.size
-        return outcomes.mean_objectives
+        return self.objectives.means(outcomes)
 
     def start(self, instances: Instances, features: Sequence[str]) -> Batch:
         self.episodes += instances.size
-        return Batch(instances, features)
+        return Batch(instances, features, self.objectives)
 
     def selection_episodes(self, members: int) -> int:
         """What it will cost to cut that many members down to a front."""
-        return members * self.validation_episodes if members > self.front_size else 0
+        return members * self.validation_episodes if members > self.most_members else 0
+
+    def cut(self, members: Sequence[Member], box: Box) -> Sequence[Member]:
+        """Those that make the best front on validation instances, if there are too many."""
+        if len(members) <= self.most_members:
+            return members
+        points = box.normalise(self.play(members, self.validation()))
+        return [members[index] for index in best_subset(points, self.most_members)]
 
 
 class Solver(Protocol):
@@ -119,3 +146,59 @@ class Solver(Protocol):
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
         """Train for at most `budget` episodes. The last checkpoint is the result."""
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if isinstance(base, dict) and isinstance(changes, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return changes
+
+
+def describe_solver(solver: Any) -> dict[str, Any]:
+    fields = asdict(solver) if is_dataclass(solver) else {}  # type: ignore[arg-type]
+    return {
+        "class": f"{type(solver).__module__}.{type(solver).__qualname__}",
+        "settings": json.loads(json.dumps(fields, default=name_of, skipkeys=True)),
+    }
+
+
+class BaseSolver(ABC):
+    """A solver with all that the harness asks of it. A subclass overrides what differs."""
+
+    uses_device = False  # it trains networks
+    trains = True
+    any_front_size = False  # it gives a front of another size without training again
+    replays_training = False  # see `first_instances_of`
+
+    @property
+    @abstractmethod
+    def version(self) -> int | None:
+        """Raised whenever the same settings and seed would give other policies. None if unknown."""
+
+    @property
+    def builds_on(self) -> tuple[str, ...]:
+        return ()
+
+    @abstractmethod
+    def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]: ...
+
+    def first_instances_of(self, problem: Problem) -> dict[Scenario, Instances]:
+        """The instances of each scenario that `solve` trains on first."""
+        raise NotImplementedError
+
+    def description(self) -> dict[str, Any]:
+        """Its class and settings, as JSON values."""
+        return describe_solver(self)
+
+    def with_settings(self, changes: dict[str, Any]) -> Self:
+        if not changes:
+            return self
+        fields = _merged(self.description()["settings"], changes)
+        return TypeAdapter(type(self)).validate_python(fields)
+
+    def matches(self, stored: dict[str, Any]) -> bool:
+        """Whether a run's settings are these. One that is newer than the run has its default."""
+        try:
+            return TypeAdapter(type(self)).validate_python(stored) == self
+        except ValidationError:
+            return False

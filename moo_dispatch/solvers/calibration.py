@@ -9,30 +9,34 @@ from pydantic import PositiveInt
 from scipy.optimize import isotonic_regression
 
 from moo_dispatch.metrics.fronts import Box, Points
-from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.objectives import stacked
+from moo_dispatch.policies.base import Member
 from moo_dispatch.settings import settings
+from moo_dispatch.simplex import knot_shares, lattice
 from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.spread import Spread
 
 Spacing = Literal["angle", "length"]
 NEGLIGIBLE = 0.01  # of an objective's range
+CANDIDATE_DIVISIONS = 60
 
 
-def _by_angle(weights: Points, idle: Points, distance: Points, wanted: Points) -> Points:
-    """Eq. 5.9: idle weight w aims along (1 - w, w) from the front's ideal corner."""
+def _by_angle(weights: Points, first: Points, second: Points, wanted: Points) -> Points:
+    """Eq. 5.9: a first weight of w aims along (1 - w, w) from the front's ideal corner."""
     # Noise can swap neighbours; the closest monotone values keep the weights in order.
-    angles = isotonic_regression(np.arctan2(distance, idle)).x
+    angles = isotonic_regression(np.arctan2(second, first)).x
     aimed = np.interp(np.arctan2(wanted, 1 - wanted), angles + 1e-9 * weights, weights)
     return np.where(np.isin(wanted, (0, 1)), wanted, aimed)
 
 
-def _by_length(weights: Points, idle: Points, distance: Points, wanted: Points) -> Points:
+def _by_length(weights: Points, first: Points, second: Points, wanted: Points) -> Points:
     """Weight w goes a share w of the way along the stretch where both objectives still move."""
-    rising = [isotonic_regression(axis).x for axis in (-idle, distance)]
+    rising = [isotonic_regression(axis).x for axis in (-first, second)]
     lengths = np.cumsum([0, *np.hypot(*np.diff(rising))]) + 1e-9 * weights
-    first = np.flatnonzero(rising[1] <= rising[1][0] + NEGLIGIBLE)[-1]
-    last = np.flatnonzero(rising[0] >= rising[0][-1] - NEGLIGIBLE)[0]
-    start, end = lengths[[first, last] if first < last else [0, -1]]
+    low = np.flatnonzero(rising[1] <= rising[1][0] + NEGLIGIBLE)[-1]
+    high = np.flatnonzero(rising[0] >= rising[0][-1] - NEGLIGIBLE)[0]
+    start, end = lengths[[low, high] if low < high else [0, -1]]
     return np.asarray(np.interp(start + wanted * (end - start), lengths, weights))
 
 
@@ -41,12 +45,34 @@ def calibrate(
 ) -> list[float]:
     """The weights whose points should lie where the `wanted` ones belong on an even front.
 
-    `objectives` are the (idle, distance) measured at the rising `preferences`.
+    `objectives` are the two measured at the rising `preferences`.
     """
-    idle, distance = np.maximum(Box.min_max([objectives]).normalise(objectives), 0).T
+    first, second = np.maximum(Box.min_max([objectives]).normalise(objectives), 0).T
     space = _by_angle if spacing == "angle" else _by_length
-    weights = space(np.asarray(preferences, float), idle, distance, np.asarray(wanted, float))
+    weights = space(np.asarray(preferences, float), first, second, np.asarray(wanted, float))
     return list(weights.round(4).tolist())
+
+
+def calibrate_surface(front: Points, wanted: Points, spacing: Spacing) -> Points:
+    """The same for three objectives, whose `front` was measured at a lattice of preferences.
+
+    By angle, weights w aim along 1 - w. By length, each point is the farthest from those before.
+    """
+    candidates = lattice(3, CANDIDATE_DIVISIONS) / CANDIDATE_DIVISIONS
+    points = knot_shares(candidates, len(front)) @ Box.min_max([front]).normalise(front)
+    directions = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
+    corners = wanted.max(axis=1) == 1
+    taken = np.zeros(len(wanted), int)
+    taken[corners] = (wanted[corners] @ candidates.T).argmax(axis=1)
+    placed = corners.copy()
+    for row in np.flatnonzero(~corners):
+        if spacing == "angle":
+            merit = directions @ (1 - wanted[row])
+        else:
+            merit = np.linalg.norm(points[:, None] - points[taken[placed]], axis=-1).min(axis=1)
+        merit[taken[placed]] = -np.inf
+        taken[row], placed[row] = merit.argmax(), True
+    return np.asarray(candidates[np.sort(taken)])
 
 
 @settings
@@ -55,11 +81,32 @@ class Calibration(Spread):
 
     spacing: Spacing = "angle"
     probes: PositiveInt = 11  # even preferences at which the front is measured
+    version = 1
 
-    def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:  # noqa: ARG002
-        policy = self.policy(problem)
-        probes = even_preferences(self.probes)
-        instances = problem.validation(max(1, budget // self.probes))
-        front = problem.play([Member(policy, weight) for weight in probes], instances)
-        weights = calibrate(probes, front, even_preferences(problem.front_size), self.spacing)
-        yield Checkpoint([Member(policy, weight) for weight in weights])
+    def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+        policy, objectives = self.policy(problem), problem.objectives
+        if len(objectives) == 1:
+            yield from super().solve(problem, budget, seed)
+            return
+        probes = objectives.even(max(self.probes, len(objectives)))
+        instances = problem.validation(max(1, budget // len(probes)))
+        front = problem.play([Member(policy, probe) for probe in probes], instances)
+        probed, wanted = (objectives.weights(stacked(w)) for w in (probes, problem.preferences))
+        if len(objectives) == 2:
+            first = np.array(calibrate(probed[:, 0], front, wanted[:, 0], self.spacing))
+            weights = np.stack([first, 1 - first], axis=1)
+        else:
+            weights = calibrate_surface(front, wanted, self.spacing)
+        yield Checkpoint([Member(policy, objectives.at(row)) for row in weights])
+
+
+PRESETS = {
+    "pamoo-calibrated": presets(
+        Calibration("pamoo"), (11 * 8, 11 * 32, 21 * 64), paper=Calibration("pamoo", probes=21)
+    ),
+    "pamoo-es-calibrated": presets(
+        Calibration("pamoo-es", "length", probes=21),
+        (11 * 16, 21 * 64, 21 * 64),
+        quick=Calibration("pamoo-es", "length"),
+    ),
+}

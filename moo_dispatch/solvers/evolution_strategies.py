@@ -8,25 +8,30 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from moo_dispatch.arrays import Array
-from moo_dispatch.policies.base import Member, even_preferences
-from moo_dispatch.policies.scorer import GATES, Scorer, blend, knot_shares
+from moo_dispatch.objectives import Objectives
+from moo_dispatch.policies.base import Member
+from moo_dispatch.policies.scorer import GATES, Scorer, blend
 from moo_dispatch.settings import Share, settings
-from moo_dispatch.solvers.base import Checkpoint, Problem
-from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks, stratified_preferences
+from moo_dispatch.simplex import knot_shares, lattice
+from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem, State
+from moo_dispatch.solvers.driver import Training, drive
+from moo_dispatch.solvers.presets import presets
+from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks, stratified_weights
 from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
 
-Judge = Callable[[Array, Array, Scalariser], Array]  # the costs of each preference's trials
+# The costs (groups, trials) of each group's trials, given its row of weights.
+Judge = Callable[[Array, Array, Scalariser], Array]
 
 
 @settings
-class PamooEs:
+class PamooEs(BaseSolver):
     """Each step tries mirrored pairs of perturbations, in groups.
 
     A group shares one instance and one preference, so its results differ by perturbation alone.
     """
 
     gates: tuple[str, ...] = GATES
-    knots: Annotated[int, Field(ge=2)] = 3
+    knots: Annotated[int, Field(ge=2)] = 3  # along each edge of the simplex
     groups: PositiveInt = 8
     pairs: PositiveInt = 8
     sigma: PositiveFloat = 0.15
@@ -35,76 +40,88 @@ class PamooEs:
     gate_scale: PositiveFloat = 0.5  # of steps and perturbations, beside the linear weights'
     coupling: Share = 0.15  # how much a knot also learns from distant preferences
     ends: Annotated[float, Field(ge=0, lt=0.5)] = 0.2  # share of groups at each of 0 and 1
-    preference: Share | None = None  # train for this weight of idle time alone
-    builds_on = ()
+    preference: Share | None = None  # train for this weight of the main objective alone
+    version = 1
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        rng, shown = np.random.default_rng(seed), demonstrate(problem, problem.front_size)
-        (scorer, judge), scalariser = self.prepare(problem, shown, seed), Scalariser("weighted-sum")
-        scalariser.record(shown.preferences, shown.objectives)
-        scale = np.full(scorer.knots.shape[1:], self.gate_scale)
-        scale[0] = 1
-        served = (
-            even_preferences(problem.front_size) if self.preference is None else [self.preference]
-        )
-
-        def checkpoint(done: int) -> Checkpoint:
-            members = [Member(scorer, weight) for weight in served]
-            if self.preference is not None:  # so that it acts the same at any preference
-                knot = blend(knot_shares(np.array(served), self.knots), scorer.knots)
-                members = [Member(replace(scorer, knots=knot), self.preference)]
-            state = {
-                "done": done,
-                "scorer": scorer,
-                "velocity": velocity,
-                "scalariser": scalariser.state(),
-                "rng": rng.bit_generator.state,
-            }
-            return Checkpoint(members, state=state)
-
-        steps = (budget - problem.episodes) // (2 * self.pairs * self.groups)
-        velocity, done = np.zeros_like(scorer.knots), 0
-        if saved := problem.resume():
-            done, scorer, velocity = saved["done"], saved["scorer"], saved["velocity"]
-            rng.bit_generator.state = saved["rng"]
-            scalariser.restore(saved["scalariser"])
-        yield checkpoint(done)
-        for step in range(done, steps):
-            preferences = stratified_preferences(self.groups, rng, self.ends)
-            preferences = preferences.clip(served[0], served[-1])
-            shares = knot_shares(preferences, self.knots)
-            noise = scale * rng.standard_normal((self.groups, self.pairs, *scale.shape))
-            noise = np.concatenate([noise, -noise], axis=1)
-            trials = blend(shares, scorer.knots)[:, None] + self.sigma * noise
-            costs = judge(preferences, trials, scalariser)
-            slopes = np.einsum("gt,gt...->g...", standard_ranks(costs), noise) / np.sqrt(
-                2 * costs.size
-            )
-            credit = (1 - self.coupling) * shares.T + self.coupling
-            velocity = self.momentum * velocity + (1 - self.momentum) * blend(credit, slopes)
-            rate = self.learning_rate * (1 - step / steps)
-            scorer = replace(scorer, knots=scorer.knots - rate * velocity)
-            yield checkpoint(step + 1)
+        return drive(_Search(self, problem, budget, seed))
 
     def prepare(self, problem: Problem, shown: Demonstration, seed: int) -> tuple[Scorer, Judge]:  # noqa: ARG002
-        start = self.start(shown)
+        start = self.start(shown, problem.objectives)
         instance_rows = np.repeat(np.arange(self.groups), 2 * self.pairs)[:, None]
 
-        def judge(preferences: Array, trials: Array, scalariser: Scalariser) -> Array:
+        def judge(weights: Array, trials: Array, scalariser: Scalariser) -> Array:
             programs = start.programs(trials.reshape(-1, *trials.shape[2:]))
             results = problem.play_programs(programs, problem.training(self.groups), instance_rows)
-            results = results.reshape(self.groups, -1, 2)
+            results = results.reshape(self.groups, -1, len(problem.objectives))
+            preferences = problem.objectives.named(weights)
             scalariser.record(preferences, results.mean(axis=1))
             return scalariser.costs(preferences, results)
 
         return start, judge
 
-    def start(self, shown: Demonstration) -> Scorer:
+    def start(self, shown: Demonstration, objectives: Objectives) -> Scorer:
         """The sweep's rules as the linear weights, and gates that count for nothing yet."""
         features = shown.seen.features
         gates = [name for name in self.gates if name in features]
         names = tuple(dict.fromkeys([*gates, *features]))
         order = [features.index(name) for name in names]
-        knots = np.zeros((self.knots, 1 + len(gates), len(names)))
-        knots[:, 0] = (shown.rule(np.linspace(0, 1, self.knots)) * shown.spread)[:, order]
-        return Scorer(names, shown.centre[order], shown.spread[order], knots)
+        places = lattice(len(objectives), self.knots - 1) / (self.knots - 1)
+        knots = np.zeros((len(places), 1 + len(gates), len(names)))
+        knots[:, 0] = (shown.rule(objectives.named(places)) * shown.spread)[:, order]
+        return Scorer(names, shown.centre[order], shown.spread[order], knots, objectives)
+
+
+class _Search(Training):
+    def __init__(self, solver: PamooEs, problem: Problem, budget: int, seed: int) -> None:
+        super().__init__(problem, seed)
+        self.solver, objectives = solver, problem.objectives
+        shown = demonstrate(problem, problem.front_size)
+        self.scorer, self.judge = solver.prepare(problem, shown, seed)
+        self.scalariser, self.velocity = Scalariser(objectives), np.zeros_like(self.scorer.knots)
+        self.scalariser.record(shown.preferences, shown.results)
+        self.scale = np.full(self.scorer.knots.shape[1:], solver.gate_scale)
+        self.scale[0] = 1
+        self.only = (
+            None if solver.preference is None else objectives.favouring_main(solver.preference)
+        )
+        self.steps = (budget - problem.episodes) // (2 * solver.pairs * solver.groups)
+
+    def step(self, progress: float) -> None:
+        solver, knots, objectives = self.solver, self.scorer.knots, self.problem.objectives
+        weights = stratified_weights(len(objectives), solver.groups, self.rng, solver.ends)
+        if self.only is not None:
+            weights[:] = objectives.weights(self.only)
+        shares = knot_shares(weights, len(knots))
+        noise = self.scale * self.rng.standard_normal(
+            (solver.groups, solver.pairs, *knots.shape[1:])
+        )
+        noise = np.concatenate([noise, -noise], axis=1)
+        trials = blend(shares, knots)[:, None] + solver.sigma * noise
+        costs = self.judge(weights, trials, self.scalariser)
+        slopes = np.einsum("gt,gt...->g...", standard_ranks(costs), noise) / np.sqrt(2 * costs.size)
+        slope = blend((1 - solver.coupling) * shares.T + solver.coupling, slopes)
+        self.velocity = solver.momentum * self.velocity + (1 - solver.momentum) * slope
+        rate = solver.learning_rate * (1 - progress)
+        self.scorer = replace(self.scorer, knots=knots - rate * self.velocity)
+
+    def state(self) -> State:
+        scalariser = self.scalariser.state()
+        return {"scorer": self.scorer, "velocity": self.velocity, "scalariser": scalariser}
+
+    def restore(self, state: State) -> None:
+        self.scorer, self.velocity = state["scorer"], state["velocity"]
+        self.scalariser.restore(state["scalariser"])
+
+    def members(self, state: State) -> list[Member]:
+        scorer: Scorer = state["scorer"]
+        if self.only is None:
+            return [Member(scorer, preference) for preference in self.problem.preferences]
+        # With one knot, it acts the same at any preference.
+        return [Member(replace(scorer, knots=scorer.knot_at(self.only)), self.only)]
+
+
+PRESETS = {
+    "pamoo-es": presets(PamooEs(), (2_500, 34_000, 110_000)),
+    "pamoo-es-idle": presets(PamooEs(preference=1.0), (2_500, 34_000, 110_000)),
+}

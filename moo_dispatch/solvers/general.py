@@ -10,6 +10,7 @@ from moo_dispatch.policies.scorer import Scorer
 from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Problem
 from moo_dispatch.solvers.evolution_strategies import Judge, PamooEs
+from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.scenario import Scenario
@@ -43,20 +44,35 @@ class GeneralEs(PamooEs):
     """Each group of trials plays on one of many generated terminals."""
 
     terminals: PositiveInt = 160
+    version = 1
 
     def prepare(self, problem: Problem, shown: Demonstration, seed: int) -> tuple[Scorer, Judge]:
-        start = self.start(shown)
+        start = self.start(shown, problem.objectives)
         terminals = [varied_scenario(Stream.TRAINING, n, seed) for n in range(self.terminals)]
         scorers = [adapted(start, terminal) for terminal in terminals]
         problem.episodes += WATCHED_EPISODES * (1 + self.terminals)
 
-        def costs(preference: float, trials: Array) -> Array:
+        worth = np.array(
+            [1 if each.is_time else DISTANCE_WORTH for each in problem.objectives.each]
+        )
+
+        def costs(weights: Array, trials: Array) -> Array:
             which, problem.drawn = problem.drawn % self.terminals, problem.drawn + 1
             instance = draw_instances(terminals[which], Stream.TRAINING, [problem.drawn], seed)
             results = problem.play_programs(scorers[which].programs(trials), instance)
-            weights = [preference, DISTANCE_WORTH * (1 - preference)]
-            return np.asarray(results / np.median(results, axis=0) @ weights)
+            return np.asarray(results / np.median(results, axis=0) @ (worth * weights))
 
         return adapted(start, problem.scenario), lambda weights, trials, _: np.array(
             list(map(costs, weights, trials))
         )
+
+
+PRESETS = {
+    "pamoo-es-general": presets(
+        GeneralEs(),
+        (1_000, 34_000, 110_000),
+        quick=GeneralEs(terminals=8),
+        paper=GeneralEs(terminals=320),
+        features="extended",
+    )
+}

@@ -8,9 +8,12 @@ from pydantic import PositiveInt
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.learning.settings import Architecture, DqnSettings
+from moo_dispatch.objectives import OBJECTIVES
 from moo_dispatch.policies.base import Member
 from moo_dispatch.settings import settings
-from moo_dispatch.solvers.base import Checkpoint, Problem, State
+from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem, State
+from moo_dispatch.solvers.driver import Training, drive
+from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
 
 # Each rule's score is in seconds. Its weights are those of the empty drive (distance), of the work
@@ -47,34 +50,53 @@ def low_level_rules(shown: Demonstration) -> NDArray[np.float64]:
 
 
 @settings
-class DrlHh:
+class DrlHh(BaseSolver):
     architecture: Architecture = Architecture(hidden=64)
     dqn: DqnSettings = DqnSettings()
     episodes: PositiveInt = 48  # per iteration
-    builds_on = ()
+    version = 1
+    uses_device = True
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+        return drive(_QLearning(self, problem, budget, seed))
+
+
+class _QLearning(Training):
+    def __init__(self, solver: DrlHh, problem: Problem, budget: int, seed: int) -> None:
         from moo_dispatch.learning.dqn import DoubleDqn, HyperHeuristic
         from moo_dispatch.learning.repeatable import repeatable
 
-        def checkpoint(done: int) -> Checkpoint:
-            state: State = learner.state() | {"done": done, "rng": rng.bit_generator.state}
-            return Checkpoint([Member(state["network"], 1.0)], state=state)
-
-        rng, shown, done = np.random.default_rng(seed), demonstrate(problem, 12), 0
-        with repeatable(rng):
-            network = HyperHeuristic(problem.features, self.architecture).to(problem.device)
+        super().__init__(problem, seed)
+        self.solver, shown, main = solver, demonstrate(problem, 12), problem.objectives.main
+        with repeatable(self.rng):
+            network = HyperHeuristic(problem.features, solver.architecture).to(problem.device)
         network.scale_inputs(shown.centre, shown.spread)
         network.rules.copy_(network.tensor(low_level_rules(shown)))
-        episode_s = 60 * shown.objectives[:, 0].mean() * problem.scenario.working_cranes
-        learner = DoubleDqn(network, self.dqn, cost_unit_s=episode_s / 10)
-        iterations = (budget - problem.episodes) // self.episodes
-        if saved := problem.resume():
-            learner.restore(saved)
-            done, rng.bit_generator.state = saved["done"], saved["rng"]
-        yield checkpoint(done)
-        for iteration in range(done, iterations):
-            batch = problem.start(problem.training(self.episodes), problem.features)
-            with repeatable(rng):
-                learner.iterate(batch, iteration / iterations)
-            yield checkpoint(iteration + 1)
+        cost, usual = (
+            OBJECTIVES[main].column,
+            shown.results[:, problem.objectives.index(main)].mean(),
+        )
+        if main == "idle":  # a second of it counts the same on every scenario of a mix
+            cost, usual = "idle_total_s", 60 * usual * problem.scenario.working_cranes
+        self.learner = DoubleDqn(network, solver.dqn, cost, cost_unit=usual / 10)
+        self.steps = (budget - problem.episodes) // solver.episodes
+
+    def step(self, progress: float) -> None:
+        from moo_dispatch.learning.repeatable import repeatable
+
+        problem = self.problem
+        batch = problem.start(problem.training(self.solver.episodes), problem.features)
+        with repeatable(self.rng):
+            self.learner.iterate(batch, progress)
+
+    def state(self) -> State:
+        return self.learner.state()
+
+    def restore(self, state: State) -> None:
+        self.learner.restore(state)
+
+    def members(self, state: State) -> list[Member]:
+        return [Member(state["network"], self.problem.objectives.favouring_main(1.0))]
+
+
+PRESETS = {"drl-hh": presets(DrlHh(), (500, 8_000, 30_000), features="extended")}

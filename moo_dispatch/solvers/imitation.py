@@ -1,7 +1,6 @@
 """The expert of the thesis's Algorithm 3: an LSTM that copies `supply-demand`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +11,12 @@ from moo_dispatch.policies.base import Member, Policy
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.settings import settings
 from moo_dispatch.simulator.episodes import Batch, Observation
-from moo_dispatch.solvers.base import Checkpoint, Problem, State
+from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem, State
+from moo_dispatch.solvers.driver import Training, drive
+from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.warm_start import demonstrate
 from moo_dispatch.terminal.instances import Instances
 from moo_dispatch.terminal.scenario import Scenario
-
-if TYPE_CHECKING:
-    from moo_dispatch.learning.optimiser import Optimiser
 
 TEACHER = RULES["supply-demand"]
 
@@ -37,7 +35,7 @@ def watch(pupil: Policy, batch: Batch) -> tuple[Observation, NDArray[np.int64]]:
 
 
 @settings
-class Imitation:
+class Imitation(BaseSolver):
     """The pupil plays and the teacher only labels, so the pupil learns where it really goes."""
 
     architecture: Architecture = Architecture()
@@ -47,45 +45,59 @@ class Imitation:
     learning_rate: PositiveFloat = 1e-2
     # Labels are the softmax of the teacher's scores at this temperature. Near 0 they are one-hot.
     temperature_s: PositiveFloat = 30.0
-    builds_on = ()
+    version = 1
+    uses_device = True
+    replays_training = True
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
+        return drive(_Cloning(self, problem, budget, seed))
+
+    def first_instances_of(self, problem: Problem) -> dict[Scenario, Instances]:
+        demonstrate(problem, self.episodes)
+        first = {}
+        for _ in problem.scenarios:
+            scenario = problem.next_scenario
+            first[scenario] = problem.training(self.episodes)
+        return first
+
+    first_lessons = first_instances_of
+
+
+class _Cloning(Training):
+    def __init__(self, solver: Imitation, problem: Problem, budget: int, seed: int) -> None:
         from moo_dispatch.learning.optimiser import Optimiser
         from moo_dispatch.learning.recurrent import Recurrent
         from moo_dispatch.learning.repeatable import repeatable
 
-        def checkpoint(done: int) -> Checkpoint:
-            state: State = optimiser.state() | {"done": done, "rng": rng.bit_generator.state}
-            return Checkpoint([Member(state["network"], 1.0)], state=state)
-
-        rng, shown, done = np.random.default_rng(seed), demonstrate(problem, self.episodes), 0
-        with repeatable(rng):
-            network = Recurrent(problem.features, self.architecture).to(problem.device)
+        super().__init__(problem, seed)
+        self.solver, shown = solver, demonstrate(problem, solver.episodes)
+        with repeatable(self.rng):
+            network = Recurrent(problem.features, solver.architecture).to(problem.device)
         network.scale_inputs(shown.centre, shown.spread)
-        optimiser, iterations = Optimiser(network), (budget - problem.episodes) // self.episodes
-        if saved := problem.resume():
-            optimiser.restore(saved)
-            done, rng.bit_generator.state = saved["done"], saved["rng"]
-        yield checkpoint(done)
-        for iteration in range(done, iterations):
-            left = 1 - (iteration + np.arange(self.updates) / self.updates) / iterations
-            with repeatable(rng):
-                self._iterate(problem, optimiser, (self.learning_rate * left).tolist())
-            yield checkpoint(iteration + 1)
+        self.optimiser = Optimiser(network)
+        self.steps = (budget - problem.episodes) // solver.episodes
 
-    def first_lessons(self, problem: Problem) -> dict[Scenario, Instances]:
-        """The instances of each scenario that `solve` trains on first."""
-        demonstrate(problem, self.episodes)
-        lessons = {}
-        for _ in problem.scenarios:
-            scenario = problem.next_scenario
-            lessons[scenario] = problem.training(self.episodes)
-        return lessons
-
-    def _iterate(self, problem: Problem, optimiser: "Optimiser", rates: list[float]) -> None:
+    def step(self, progress: float) -> None:  # noqa: ARG002
         from moo_dispatch.learning.imitation import imitate
+        from moo_dispatch.learning.repeatable import repeatable
 
-        batch = problem.start(problem.training(self.episodes), with_teacher(problem.features))
-        seen, _ = watch(optimiser.network, batch)
-        wanted = -TEACHER.score(seen) / self.temperature_s
-        imitate(optimiser, seen.only(problem.features), wanted, self.minibatch, rates)
+        solver, problem = self.solver, self.problem
+        left = 1 - (self.done + np.arange(solver.updates) / solver.updates) / self.steps
+        rates = (solver.learning_rate * left).tolist()
+        batch = problem.start(problem.training(solver.episodes), with_teacher(problem.features))
+        with repeatable(self.rng):
+            seen, _ = watch(self.optimiser.network, batch)
+            wanted = -TEACHER.score(seen) / solver.temperature_s
+            imitate(self.optimiser, seen.only(problem.features), wanted, solver.minibatch, rates)
+
+    def state(self) -> State:
+        return self.optimiser.state()
+
+    def restore(self, state: State) -> None:
+        self.optimiser.restore(state)
+
+    def members(self, state: State) -> list[Member]:
+        return [Member(state["network"], self.problem.objectives.favouring_main(1.0))]
+
+
+PRESETS = {"imitation": presets(Imitation(), (84, 300, 600))}

@@ -1,27 +1,63 @@
 """The settings of every solver that trains with PPO."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from copy import deepcopy
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.learning.settings import Architecture, ImitationSettings, PpoSettings
+from moo_dispatch.learning.settings import (
+    WITHOUT_PRODUCTS,
+    Architecture,
+    ImitationSettings,
+    PpoSettings,
+)
 from moo_dispatch.policies.scorer import GATES
 from moo_dispatch.settings import settings
-from moo_dispatch.solvers.base import Problem
+from moo_dispatch.solvers.base import BaseSolver, Problem
 from moo_dispatch.solvers.scalarising import Scalarisation
 
 if TYPE_CHECKING:
     from moo_dispatch.learning.networks import Network
 
+QUICK: dict[str, Any] = {
+    "ppo": PpoSettings(groups=4, group=4),
+    "imitation": ImitationSettings(episodes=11, updates=150),
+}
+QUICK_WITHOUT_PRODUCTS: dict[str, Any] = QUICK | {
+    "ppo": replace(WITHOUT_PRODUCTS, groups=4, group=4)
+}
+THESIS_PPO = PpoSettings(
+    groups=1,
+    group=10,
+    exploration=None,
+    ranked=False,
+    kept_share=1.0,
+    epochs=2,
+    minibatch=512,
+    learning_rate=1e-4,
+    decay=False,
+    clip=0.2,
+)
+
+
+def thesis_budget(iterations: int) -> int:
+    """The first few episodes only measure the features' means and spreads."""
+    return ImitationSettings().episodes + iterations * THESIS_PPO.group
+
 
 @settings
-class NetworkSettings(ABC):
+class NetworkSettings(BaseSolver):
     architecture: Architecture = Architecture(gates=GATES)
     ppo: PpoSettings = PpoSettings()
     imitation: ImitationSettings = ImitationSettings()
     warm_start: bool = True
     scalarisation: Scalarisation = "weighted-sum"
+    uses_device = True
+
+    @property
+    def version(self) -> int:
+        return {"weighted-sum": 1, "tchebycheff": 2}[self.scalarisation]
 
     @abstractmethod
     def network(self, problem: Problem) -> "Network":

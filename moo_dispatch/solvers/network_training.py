@@ -1,6 +1,6 @@
 """Training a network on a problem with the one PPO, for every solver that does."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,45 +9,77 @@ from moo_dispatch.learning.imitation import imitate
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.ppo import Ppo
 from moo_dispatch.learning.repeatable import repeatable
+from moo_dispatch.objectives import Weights, stacked
 from moo_dispatch.policies.base import Member
-from moo_dispatch.solvers.base import Checkpoint, Problem, State
+from moo_dispatch.solvers.base import Problem, State
+from moo_dispatch.solvers.driver import Training
 from moo_dispatch.solvers.network_settings import NetworkSettings
-from moo_dispatch.solvers.scalarising import Scalariser, standard_ranks
+from moo_dispatch.solvers.scalarising import Scalariser, Tchebycheff, standard_ranks
 from moo_dispatch.solvers.warm_start import demonstrate
 
+Draw = Callable[[int, np.random.Generator], Array]  # that many rows of weights
 
-class Trainer:
-    """With a warm start, it first imitates the sweep's rule for `preference`, or all its rules."""
+
+class PpoTraining(Training):
+    """One network for the preferences `served`. Without `draw`, it trains on the first alone."""
 
     def __init__(
-        self, problem: Problem, settings: NetworkSettings, preference: float | None
+        self,
+        settings: NetworkSettings,
+        problem: Problem,
+        budget: int,
+        seed: int,
+        served: Sequence[Weights],
+        draw: Draw | None = None,
     ) -> None:
-        self.problem, self.settings, lesson = problem, settings, settings.imitation
-        shown, network = demonstrate(problem, lesson.episodes), settings.network(problem)
-        network.to(problem.device).scale_inputs(shown.centre, shown.spread)
-        self.ppo, self.scalariser = Ppo(network, settings.ppo), Scalariser(settings.scalarisation)
-        if settings.warm_start:
-            seen, left = shown.seen, 1 - np.arange(lesson.updates) / lesson.updates
-            rule = shown.rule(seen.preference if preference is None else np.array([preference]))
-            wanted = -(seen.values * rule[:, None]).sum(axis=-1) / lesson.temperature
-            rates = (lesson.learning_rate * left).tolist()
-            imitate(Optimiser(network), seen, wanted, lesson.minibatch, rates)
-            self.scalariser.record(shown.preferences, shown.objectives)
+        super().__init__(problem, seed)
+        self.settings, self.served, self.draw = settings, served, draw
+        self.groups = settings.ppo.groups
+        self.start()
+        self.steps = (budget - problem.episodes) // (self.groups * settings.ppo.group)
 
-    def iterate(self, preferences: Array, progress: float) -> None:
-        """One PPO iteration, with a group of episodes for each of `preferences`."""
-        problem, settings = self.problem, self.settings.ppo
-        rows = np.repeat(np.arange(len(preferences)), settings.group)
-        batch = problem.start(problem.training(len(preferences)).take(rows), problem.features)
+    def start(self) -> None:
+        """A new network. With a warm start, it imitates the sweep's rules for what it serves."""
+        problem, settings, lesson = self.problem, self.settings, self.settings.imitation
+        with repeatable(self.rng):
+            shown, network = demonstrate(problem, lesson.episodes), settings.network(problem)
+            network.to(problem.device).scale_inputs(shown.centre, shown.spread)
+            self.ppo = Ppo(network, settings.ppo)
+            self.scalariser = (
+                Tchebycheff(problem.objectives, shown.results)
+                if settings.scalarisation == "tchebycheff"
+                else Scalariser(problem.objectives)
+            )
+            if settings.warm_start:
+                seen, left = shown.seen, 1 - np.arange(lesson.updates) / lesson.updates
+                if self.served[1:]:
+                    seen, rule = shown.for_any_preference(problem.objectives)
+                else:
+                    rule = shown.rule(stacked(self.served))
+                wanted = -(seen.values * rule[:, None]).sum(axis=-1) / lesson.temperature
+                rates = (lesson.learning_rate * left).tolist()
+                imitate(Optimiser(network), seen, wanted, lesson.minibatch, rates)
+                self.scalariser.record(shown.preferences, shown.results)
+
+    def step(self, progress: float) -> None:
+        """One PPO iteration, with a group of episodes for each row of weights."""
+        problem, settings, objectives = self.problem, self.settings.ppo, self.problem.objectives
+        if self.draw:
+            weights = self.draw(self.groups, self.rng)
+        else:
+            weights = np.tile(objectives.weights(self.served[0]), (self.groups, 1))
+        rows = np.repeat(np.arange(self.groups), settings.group)
+        batch = problem.start(problem.training(self.groups).take(rows), problem.features)
 
         def advantages() -> Array:
-            results = batch.outcomes.objectives.reshape(len(preferences), -1, 2)
-            self.scalariser.record(preferences, results.mean(axis=1))
-            costs = self.scalariser.costs(preferences, results)
+            results = objectives.of(batch.outcomes).reshape(self.groups, settings.group, -1)
+            self.scalariser.record(objectives.named(weights), results.mean(axis=1))
+            costs = self.scalariser.costs(objectives.named(weights), results)
             centred = costs - costs.mean(axis=1, keepdims=True)
             return -standard_ranks(costs) if settings.ranked else -centred
 
-        self.ppo.iterate(batch, preferences[rows], advantages, progress)
+        with repeatable(self.rng):
+            self.ppo.iterate(batch, objectives.named(weights[rows]), advantages, progress)
 
     def state(self) -> State:
         return self.ppo.optimiser.state() | {"scalariser": self.scalariser.state()}
@@ -56,31 +88,50 @@ class Trainer:
         self.ppo.optimiser.restore(state)
         self.scalariser.restore(state["scalariser"])
 
+    def members(self, state: State) -> list[Member]:
+        return [Member(state["network"], preference) for preference in self.served]
 
-def train_one(
-    settings: NetworkSettings,
-    problem: Problem,
-    budget: int,
-    seed: int,
-    served: Sequence[float],
-    draw: Callable[[int, np.random.Generator], Array],
-) -> Iterator[Checkpoint]:
-    """One network for the preferences `served`. `draw` gives each iteration's."""
 
-    def checkpoint(done: int) -> Checkpoint:
-        state: State = trainer.state() | {"done": done, "rng": rng.bit_generator.state}
-        return Checkpoint([Member(state["network"], weight) for weight in served], state=state)
+class OneAfterAnother(PpoTraining):
+    """A network for each of the problem's preferences, from the last, sharing the budget evenly.
 
-    rng, size, done = np.random.default_rng(seed), settings.ppo.groups, 0
-    with repeatable(rng):
-        trainer = Trainer(problem, settings, None if served[1:] else served[0])
-    iterations = (budget - problem.episodes) // (size * settings.ppo.group)
-    if saved := problem.resume():
-        trainer.restore(saved)
-        done, rng.bit_generator.state = saved["done"], saved["rng"]
-    yield checkpoint(done)
-    for iteration in range(done, iterations):
-        preferences = draw(size, rng)
-        with repeatable(rng):
-            trainer.iterate(preferences, iteration / iterations)
-        yield checkpoint(iteration + 1)
+    `done` and `steps` are those of the network in training.
+    """
+
+    def __init__(
+        self, settings: NetworkSettings, problem: Problem, budget: int, seed: int, afresh: bool
+    ) -> None:
+        preferences = problem.preferences[::-1]
+        super().__init__(settings, problem, budget, seed, preferences[:1])
+        count, self.afresh = len(preferences), afresh
+        groups = (
+            budget - settings.imitation.episodes * (count if afresh else 1)
+        ) // settings.ppo.group
+        self.groups = max(1, min(self.groups, groups // count))
+        shares = map(len, np.array_split(np.arange(groups // self.groups), count))
+        self.plan = list(zip(preferences, shares, strict=True))
+        self._take_turn([])
+
+    def _take_turn(self, finished: list[Member]) -> None:
+        preference, self.steps = self.plan[len(finished)]
+        self.finished, self.served, self.done = finished, [preference], 0
+
+    def advance(self) -> bool:
+        if super().advance():
+            return True
+        if len(self.finished) + 1 == len(self.plan):
+            return False
+        self._take_turn(self.members(self.state()))
+        if self.afresh:
+            self.start()
+        return True
+
+    def state(self) -> State:
+        return super().state() | {"finished": self.finished}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self._take_turn([Member(*member) for member in state["finished"]])
+
+    def members(self, state: State) -> list[Member]:
+        return [*super().members(state), *self.finished]

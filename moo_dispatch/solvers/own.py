@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.policies.base import Member, even_preferences
+from moo_dispatch.policies.base import Member
 from moo_dispatch.policies.own import as_members, as_policy, blaming
 from moo_dispatch.simulator.features import FEATURE_SETS
-from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem, describe_solver
 
 
 @dataclass(frozen=True)
-class Own:
+class Own(BaseSolver):
     """`target` is a solver, or a policy, which needs no training."""
 
     name: str
     target: Any
+    version = None  # nothing tells what users' code and data depend on
+    uses_device = True
 
     @classmethod
     def of(cls, name: str, target: Any) -> "Own":
@@ -32,10 +34,20 @@ class Own:
     def builds_on(self) -> tuple[str, ...]:
         return tuple(getattr(self.target, "builds_on", ()))
 
+    @property
+    def trains(self) -> bool:  # type: ignore[override]
+        return hasattr(self.target, "solve")
+
+    def description(self) -> dict[str, Any]:
+        return describe_solver(self.target)
+
+    def matches(self, stored: dict[str, Any]) -> bool:
+        return bool(stored == self.description()["settings"])
+
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        if not hasattr(self.target, "solve"):
+        if not self.trains:
             policy = as_policy(self.target, problem.features)
-            weights = even_preferences(problem.front_size) if policy.conditioned else [None]
+            weights = problem.preferences if policy.conditioned else [None]
             members = [Member(policy, weight) for weight in weights]
             yield self._checked(Checkpoint(members), problem)
             return
@@ -46,7 +58,7 @@ class Own:
     def _checked(self, checkpoint: Checkpoint, problem: Problem) -> Checkpoint:
         if not isinstance(checkpoint, Checkpoint) or not len(checkpoint.members):
             raise InputError("`solve` must yield Checkpoints that hold at least one policy")
-        members = as_members(checkpoint.members, problem.features)
+        members = as_members(checkpoint.members, problem.features, problem.objectives)
         withheld = set(FEATURE_SETS["extended"]) - set(problem.features)
         for name in sorted(withheld.intersection(n for m in members for n in m.policy.features)):
             raise InputError(f"{self.name} reads {name!r}, which the other solvers aren't given")

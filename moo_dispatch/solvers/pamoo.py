@@ -4,15 +4,24 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
+from moo_dispatch.arrays import Array
 from moo_dispatch.learning.settings import WITHOUT_PRODUCTS, Architecture, PpoSettings
-from moo_dispatch.policies.base import even_preferences
+from moo_dispatch.objectives import stacked
 from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
-from moo_dispatch.solvers.network_settings import NetworkSettings, experts_of
-from moo_dispatch.solvers.scalarising import stratified_preferences
+from moo_dispatch.solvers.driver import drive
+from moo_dispatch.solvers.network_settings import (
+    QUICK,
+    QUICK_WITHOUT_PRODUCTS,
+    THESIS_PPO,
+    NetworkSettings,
+    experts_of,
+    thesis_budget,
+)
+from moo_dispatch.solvers.presets import presets
+from moo_dispatch.solvers.scalarising import stratified_weights
 
 if TYPE_CHECKING:
     from moo_dispatch.learning.networks import Network
@@ -24,30 +33,28 @@ class Pamoo(NetworkSettings):
     training_preferences: PositiveInt | None = None
     ends: Annotated[float, Field(ge=0, lt=0.5)] = 0.2  # share of those draws at each of 0 and 1
 
-    @property
-    def builds_on(self) -> tuple[str, ...]:
-        return ()
-
     def network(self, problem: Problem) -> "Network":
         from moo_dispatch.learning.attention import Attention
 
-        return Attention(problem.features, self.architecture, conditioned=True)
+        objectives = problem.objectives
+        return Attention(problem.features, self.architecture, len(objectives) > 1, (), objectives)
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.network_training import train_one
+        from moo_dispatch.solvers.network_training import PpoTraining
 
-        served = even_preferences(problem.front_size)
-        return train_one(self, problem, budget, seed, served, self._draw)
+        def draw(count: int, rng: np.random.Generator) -> Array:
+            objectives = problem.objectives
+            if self.training_preferences:
+                even = stacked(objectives.even(self.training_preferences))
+                return rng.choice(objectives.weights(even), count)
+            return stratified_weights(len(objectives), count, rng, self.ends)
 
-    def _draw(self, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
-        if self.training_preferences:
-            return rng.choice(even_preferences(self.training_preferences), count)
-        return stratified_preferences(count, rng, self.ends)
+        return drive(PpoTraining(self, problem, budget, seed, problem.preferences, draw))
 
 
 @settings
 class PolicyFusion(Pamoo):
-    """Section 6.4: PAMOO on the embeddings of two frozen policies, one for each objective."""
+    """Section 6.4: PAMOO on the embeddings of two frozen policies, for time and for distance."""
 
     architecture: Architecture = Architecture()
     ppo: PpoSettings = WITHOUT_PRODUCTS
@@ -59,4 +66,23 @@ class PolicyFusion(Pamoo):
     def network(self, problem: Problem) -> "Network":
         from moo_dispatch.learning.assisted import Fusion
 
-        return Fusion(problem.features, self.architecture, True, experts_of(problem))
+        objectives, experts = problem.objectives, experts_of(problem)
+        return Fusion(problem.features, self.architecture, len(objectives) > 1, experts, objectives)
+
+
+_THESIS = Pamoo(
+    architecture=Architecture(width=128, heads=8, hidden=128, layer_norm=True),
+    ppo=THESIS_PPO,
+    training_preferences=11,
+    warm_start=False,
+    scalarisation="tchebycheff",
+)
+PRESETS = {
+    "pamoo": presets(Pamoo(), (100, 4_000, 6_000), quick=Pamoo(**QUICK)),
+    "pamoo-thesis": presets(
+        _THESIS, (thesis_budget(2), thesis_budget(200), thesis_budget(200)), features="thesis"
+    ),
+    "policy-fusion": presets(
+        PolicyFusion(), (50, 1_500, 3_000), quick=PolicyFusion(**QUICK_WITHOUT_PRODUCTS)
+    ),
+}

@@ -1,14 +1,21 @@
 """PPO for one objective: the thesis's chapter 4, and its expert-assisted form of section 6.3."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from moo_dispatch.learning.settings import WITHOUT_PRODUCTS, Architecture, PpoSettings
 from moo_dispatch.settings import Share, settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
-from moo_dispatch.solvers.network_settings import NetworkSettings, experts_of
+from moo_dispatch.solvers.driver import drive
+from moo_dispatch.solvers.network_settings import (
+    QUICK_WITHOUT_PRODUCTS,
+    THESIS_PPO,
+    NetworkSettings,
+    experts_of,
+    thesis_budget,
+)
+from moo_dispatch.solvers.presets import Presets, presets
 
 if TYPE_CHECKING:
     from moo_dispatch.learning.networks import Network
@@ -18,11 +25,7 @@ if TYPE_CHECKING:
 class LstmPpo(NetworkSettings):
     architecture: Architecture = Architecture()
     ppo: PpoSettings = WITHOUT_PRODUCTS
-    preference: Share = 1.0  # the weight of idle time
-
-    @property
-    def builds_on(self) -> tuple[str, ...]:
-        return ()
+    preference: Share = 1.0  # the weight of the main objective
 
     def network(self, problem: Problem) -> "Network":
         from moo_dispatch.learning.recurrent import Recurrent
@@ -30,10 +33,10 @@ class LstmPpo(NetworkSettings):
         return Recurrent(problem.features, self.architecture)
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.network_training import train_one
+        from moo_dispatch.solvers.network_training import PpoTraining
 
-        weight = self.preference
-        return train_one(self, problem, budget, seed, [weight], lambda n, _: np.full(n, weight))
+        served = [problem.objectives.favouring_main(self.preference)]
+        return drive(PpoTraining(self, problem, budget, seed, served))
 
 
 @settings
@@ -46,3 +49,26 @@ class ExpertPpo(LstmPpo):
         from moo_dispatch.learning.assisted import CrossScenario
 
         return CrossScenario(problem.features, self.architecture, experts=experts_of(problem))
+
+
+def _presets(solver: LstmPpo, budgets: tuple[int, int, int]) -> Presets:
+    return presets(solver, budgets, quick=replace(solver, **QUICK_WITHOUT_PRODUCTS))
+
+
+# Algorithm 1. The thesis gives no width for its LSTM, and 512 for an embedding.
+_THESIS = LstmPpo(
+    Architecture(width=128, hidden=512), replace(THESIS_PPO, epochs=10), warm_start=False
+)
+_EXPERT = Architecture(width=8, hidden=16)  # with no path round it, so its embeddings hold it all
+PRESETS = {
+    "ppo": _presets(LstmPpo(), (100, 2_400, 7_200)),
+    "expert-ppo": _presets(ExpertPpo(), (100, 2_400, 7_200)),
+    "idle-expert": _presets(LstmPpo(_EXPERT), (50, 1_000, 1_500)),
+    "distance-expert": _presets(LstmPpo(_EXPERT, preference=0.0), (50, 1_000, 1_500)),
+    "ppo-thesis": presets(
+        _THESIS,
+        (43, thesis_budget(2_000), thesis_budget(2_000)),
+        quick=replace(_THESIS, architecture=Architecture()),
+        features="thesis",
+    ),
+}

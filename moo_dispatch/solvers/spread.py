@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.policies.base import Member, Policy, even_preferences
+from moo_dispatch.policies.base import Member, Policy
 from moo_dispatch.settings import settings
-from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem
 
 
 @settings
-class Spread:
+class Spread(BaseSolver):
     """The policy of the run `base`, at as many even preferences as the front has room for."""
 
     base: str = "pamoo"
+    version = 1
+    any_front_size = True
 
     @property
     def builds_on(self) -> tuple[str, ...]:
@@ -20,10 +22,10 @@ class Spread:
 
     def policy(self, problem: Problem) -> Policy:
         policy = problem.bases[self.base].members[0].policy
-        if not policy.conditioned:
+        if not policy.conditioned and len(problem.objectives) > 1:
             raise InputError(f"{self.base} takes no preference, so it can't be given other ones")
         return policy
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:  # noqa: ARG002
         policy = self.policy(problem)
-        yield Checkpoint([Member(policy, w) for w in even_preferences(problem.front_size)])
+        yield Checkpoint([Member(policy, preference) for preference in problem.preferences])

@@ -1,53 +1,26 @@
 """The GP solvers and their settings. pymoo and DEAP load only when one of them runs."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from moo_dispatch.metrics.fronts import Points
-from moo_dispatch.settings import Share, settings
-from moo_dispatch.simulator.program import Program
-from moo_dispatch.solvers.base import Checkpoint, Problem
+from moo_dispatch.objectives import Objectives
+from moo_dispatch.settings import settings
+from moo_dispatch.solvers.base import VALIDATION_EPISODES, Checkpoint, Problem
+from moo_dispatch.solvers.driver import drive
+from moo_dispatch.solvers.gp.settings import GpSettings
+from moo_dispatch.solvers.presets import Entry, Presets, presets
 
 
 @settings
-class Gp(ABC):
-    population: Annotated[int, Field(ge=4)] = 32
-    generations: PositiveInt | None = None  # None goes on until the budget is spent
-    first_instances: PositiveInt = 2  # per generation and scenario, at the start
-    last_instances: PositiveInt = 6  # and at the end
-    finalists: PositiveInt = 32  # handed over, for a front to be chosen on validation instances
-    crossover_chance: Share = 0.5
-    mutation_chance: Share = 0.5
-    attempts: PositiveInt = 10  # at a child that differs from its parents
-    max_depth: Annotated[int, Field(ge=3)] = 8
-    max_nodes: Annotated[int, Field(ge=11)] = 80
-    warm_start: bool = True
-    builds_on = ()
-    objectives: ClassVar[int] = 2
-
-    @abstractmethod
-    def algorithm(self, operators: dict[str, Any]) -> Any:
-        """The pymoo algorithm that selects, built with `operators`."""
-
-    def measure(self, problem: Problem, programs: Sequence[Program], instances: int) -> Points:
-        """Mean objectives on new instances of each scenario."""
-        results = [
-            problem.play_programs(programs, problem.training(instances)) for _ in problem.scenarios
-        ]
-        return np.asarray(np.mean(results, axis=0)[:, : self.objectives])
-
-    def selection_episodes(self, problem: Problem) -> int:
-        return problem.selection_episodes(self.finalists)
-
+class Gp(GpSettings):
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.gp.evolution import evolve
+        from moo_dispatch.solvers.gp.evolution import Evolution
 
-        return evolve(self, problem, budget, seed)
+        return drive(Evolution(self, problem, budget, seed))
 
 
 @settings
@@ -71,17 +44,19 @@ class GpMoead(Gp):
 
 @settings
 class GpIdle(Gp):
-    """Least idle time alone. Its one policy is the finalist that validates best."""
+    """The main objective alone. Its one policy is the finalist that validates best."""
 
     first_instances: PositiveInt = 1
     last_instances: PositiveInt = 2
     finalists: PositiveInt = 12
-    objectives: ClassVar[int] = 1
 
     def algorithm(self, operators: dict[str, Any]) -> Any:
         from pymoo.algorithms.soo.nonconvex.ga import GA
 
         return GA(self.population, eliminate_duplicates=False, **operators)
+
+    def minimised(self, problem: Problem) -> Objectives:
+        return Objectives(problem.objectives.main)
 
     def selection_episodes(self, problem: Problem) -> int:
         return self.finalists * problem.validation_episodes * len(problem.scenarios)
@@ -91,5 +66,37 @@ class GpIdle(Gp):
             yield replace(last, members=last.members[:1])
         sets = [problem.validation(scenario=scenario) for scenario in problem.scenarios]
         finalists = last.members[: self.finalists]
-        idle = sum(problem.play(finalists, instances)[:, 0] for instances in sets)
-        yield Checkpoint([finalists[int(np.argmin(idle))]])
+        main = problem.objectives.index(problem.objectives.main)
+        costs = sum(problem.play(finalists, instances)[:, main] for instances in sets)
+        yield Checkpoint([finalists[int(np.argmin(costs))]])
+
+
+def _presets(solver: Gp) -> Presets:
+    return presets(
+        solver,
+        (4_000, 50_000, 160_000),
+        quick=replace(solver, last_instances=2, finalists=24),
+        paper=replace(solver, population=48, last_instances=8, finalists=48),
+    )
+
+
+def _thesis_presets(solver: Gp) -> Presets:
+    """Section 5.7: random trees at the start, and one fresh instance a generation."""
+
+    def sized(population: int, generations: int) -> Entry:
+        plain = replace(solver, first_instances=1, last_instances=1, attempts=1, warm_start=False)
+        plain = replace(
+            plain, population=population, generations=generations, finalists=population // 4
+        )
+        return Entry(plain, population * (2 * generations + VALIDATION_EPISODES), "thesis")
+
+    return {"quick": sized(48, 20), "standard": sized(200, 200), "paper": sized(1000, 2000)}
+
+
+PRESETS = {
+    "gp-nsga2": _presets(GpNsga2()),
+    "gp-moead": _presets(GpMoead()),
+    "gp-nsga2-thesis": _thesis_presets(GpNsga2()),
+    "gp-moead-thesis": _thesis_presets(GpMoead(neighbours=20)),
+    "gp": presets(GpIdle(), (4_000, 50_000, 300_000)),
+}
