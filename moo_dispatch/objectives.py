@@ -28,7 +28,7 @@ class Objective(NamedTuple):
 OBJECTIVES = {
     "idle": Objective("idle_min_per_qc", "Idle time", "min/QC", 0.7, 2.0, is_time=True),
     "empty": Objective("empty_m_per_task", "Empty distance", "m/task", 0.7, 1.6, is_time=False),
-    "turnaround": Objective("turnaround_min", "Turnaround", "min", 0.85, 1.35, is_time=True),
+    "turnaround": Objective("turnaround_min", "Turnaround", "min", 0.75, 1.3, is_time=True),
 }
 MAX_OBJECTIVES = 3
 

@@ -4,10 +4,12 @@ After changing what a solver does, raise its `version` and run `python -m tests.
 """
 
 import json
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+import torch
 
 from moo_dispatch.experiments.profiles import PROFILES
 from moo_dispatch.simulator.episodes import Batch
@@ -20,9 +22,9 @@ from tests.terminals import SMALL
 FILE = Path(__file__).with_suffix(".json")
 ENTRIES = PROFILES["quick"].entries
 # So few decisions that another processor's rounding is very unlikely to tip one, and so few updates
-# that it can't grow: it then moves a digest by far less than this share of its size.
+# that it can't grow: it then moves a digest by less than this share of its size.
 TINY = SMALL.resized(trucks=6, cranes=3, tasks=18)
-TOLERANCE = 2e-3
+TOLERANCE = 0.002
 # What shortens a solver that has the first field, and its budget then.
 SHORTER = {
     "ppo": (
@@ -48,6 +50,10 @@ def shortened(name):
     return solver, min(budget, 44)
 
 
+def stable_argsort(values, axis=-1, **_):
+    return np.asarray(values).argsort(axis, kind="stable")
+
+
 @cache
 def trained(name, objectives="idle,empty"):
     """The problem as training left it, and every checkpoint."""
@@ -56,7 +62,11 @@ def trained(name, objectives="idle,empty"):
     features = FEATURE_SETS[ENTRIES[name].features or "extended"]
     size = 6 if objectives.count(",") == 2 else 3
     problem = Problem(TINY, features, 0, size, 2, bases, objectives=objectives)
-    return problem, list(solver.solve(problem, budget, 0))
+    # pymoo sorts equal values, and NumPy's order for those depends on the processor.
+    # Adam would blow a gradient that is all rounding up into a whole step.
+    adam = partial(torch.optim.Adam, eps=1e-4)
+    with patch("numpy.argsort", stable_argsort), patch("torch.optim.Adam", adam):
+        return problem, list(solver.solve(problem, budget, 0))
 
 
 def digest(checkpoint):

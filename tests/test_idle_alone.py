@@ -1,5 +1,6 @@
 """What is particular to the thesis's chapters 4 and 6."""
 
+from copy import deepcopy
 from dataclasses import replace
 from itertools import permutations
 
@@ -13,7 +14,7 @@ import moo_dispatch as md
 from moo_dispatch.analysis.idle import idle
 from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.experiments.hindsight import offline_idle_s
-from moo_dispatch.experiments.profiles import Sizes
+from moo_dispatch.experiments.profiles import PROFILES, Sizes
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.learning.recurrent import AlongTheQuay
 from moo_dispatch.learning.settings import Architecture
@@ -90,13 +91,26 @@ def test_the_scenarios_of_a_mix_take_turns():
 
 @pytest.mark.parametrize(
     ("name", "budget"),
-    [("ppo", 1000), ("expert-ppo", 1000), ("gp", 6000), ("drl-hh", 3000), ("pamoo-es-idle", 6000)],
+    [("ppo", 1000), ("expert-ppo", 1000), ("gp", 6000), ("pamoo-es-idle", 6000)],
 )
 def test_each_learner_beats_supply_demand(name, budget, tmp_path):
     store = RunStore(tmp_path)
     ((policy, weight),) = store.members(run_here(job_for(name, budget=budget), store))
     ours, theirs = (play(each, UNSEEN, weight).idle_total_s.mean() for each in (policy, TEACHER))
     assert ours < 0.97 * theirs
+
+
+def test_drl_hh_beats_its_untrained_self_and_matches_the_best_of_its_rules():
+    """Most of the rules beat `supply-demand`, so a network that picks any of them would too."""
+    problem = Problem(SMALL, md.FEATURE_SETS["extended"], 0)
+    first, *_, last = PROFILES["quick"].entries["drl-hh"].solver.solve(problem, 3000, 0)
+    untrained, trained = first.members[0].policy, last.members[0].policy
+    rules = [deepcopy(untrained) for _ in untrained.rules]
+    for network, rule in zip(rules, untrained.rules, strict=True):
+        network.rules[:] = rule
+    before, after, *each = problem.play([untrained, trained, *rules], problem.validation(256))[:, 0]
+    assert after < 0.985 * before
+    assert after < 1.01 * min(each)
 
 
 def test_imitation_agrees_with_its_teacher_and_stays_frozen_as_an_expert(tmp_path):
