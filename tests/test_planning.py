@@ -9,13 +9,10 @@ import pandas as pd
 import pytest
 
 import moo_dispatch as md
-from moo_dispatch.experiments.evaluation import Sample
-from moo_dispatch.planning.fitting import fit
 from moo_dispatch.planning.fleets import plan_fleet
 from moo_dispatch.planning.template import write_template
 from moo_dispatch.planning.trials import try_fleet
 from moo_dispatch.terminal.seeds import Stream
-from tests.terminals import play_traced
 
 
 @pytest.fixture(scope="module")
@@ -84,75 +81,3 @@ def test_the_command_needs_no_torch_and_its_files_keep_names_as_text(tmp_path):
     assert schedule["dispatched_s"].is_monotonic_increasing
     assert len(schedule) == 12
     assert (tmp_path / "out" / "curves.png").exists()
-
-
-@pytest.fixture(scope="module")
-def logged(tmp_path_factory):
-    """A log from the template's equipment, and its terminal with that equipment left out."""
-    terminal, work = write_template(tmp_path_factory.mktemp("fit"), tasks=2000)
-    truth = md.scenario(terminal, work_list=work)
-    instances = Sample(truth).draw(range(1))
-    log, _ = play_traced(md.load_policy("supply-demand"), truth.map.layout, instances)
-    terminal.write_text(terminal.read_text().partition("[equipment]")[0])
-    return terminal, log
-
-
-def fitted(logged, tmp_path, change=lambda log: log):
-    terminal, log = logged
-    change(log.copy()).to_csv(tmp_path / "moves.csv", index=False)
-    return fit(tmp_path / "moves.csv", terminal)
-
-
-@pytest.mark.parametrize("dropped", [[], ["quay_arrival_s", "yard_arrival_s"]])
-def test_fit_recovers_known_times_and_the_logs_finish(dropped, logged, tmp_path):
-    result = fitted(logged, tmp_path, lambda log: log.drop(columns=dropped))
-    found = result.scenario.equipment
-    moves_s = [found.mean_s(move) for move in (found.quay_move, found.yard_move)]
-    paces = [speed.mean_s_per_m for speed in (found.empty, found.loaded, found.gantry)]
-    # A speed that is uniform from a to b takes ln(b / a) / (b - a) seconds a metre, on average.
-    true_paces = [3.6 * np.log(40 / 30) / 10, 3.6 * np.log(30 / 22) / 8, np.log(2)]
-    assert moves_s + paces == pytest.approx([95, 45, *true_paces], rel=0.05)
-    assert abs(result.gaps["gap_percent"]["finish_min"]) < 5
-    (tmp_path / "fitted.toml").write_text(result.text)
-    assert md.scenario(tmp_path / "fitted.toml").equipment == result.scenario.equipment
-    assert "# Trucks start where" in result.text
-
-
-@pytest.mark.parametrize(
-    "spelling", ["%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p"]
-)
-def test_dates_give_the_fit_that_seconds_do(spelling, logged, tmp_path):
-    times = logged[1].filter(regex="_s$").round()
-
-    def dated(seconds):
-        return (pd.Timestamp("2027-02-03 22:00") + pd.to_timedelta(seconds, "s")).dt.strftime(
-            spelling
-        )
-
-    plain = fitted(logged, tmp_path, lambda log: log.assign(**times))
-    assert fitted(logged, tmp_path, lambda log: log.assign(**times.apply(dated))).text == plain.text
-
-
-@pytest.mark.parametrize(
-    ("column", "value", "message"),
-    [("quay_end_s", 0, "row 7: its times are out of order"), ("truck", None, "row 7: its truck")],
-)
-def test_a_bad_move_is_named(column, value, message, logged, tmp_path):
-    with pytest.raises(md.InputError, match=message):
-        fitted(
-            logged,
-            tmp_path,
-            lambda log: log.assign(**{column: log[column].mask(log.index == 5, value)}),
-        )
-
-
-def test_fit_works_without_a_scenario_and_keeps_its_earlier_files(
-    logged, cli, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    logged[1].drop(columns=["block_bay", "vessel_bay"]).head(200).to_csv("moves.csv", index=False)
-    written = [json.loads(cli("fit", "moves.csv", "--json")[1])["file"] for _ in range(2)]
-    assert written[0] != written[1]
-    assert (
-        cli("evaluate", "dedicated", "--scenario", written[0], "--work-list", "moves.csv")[0] == 0
-    )

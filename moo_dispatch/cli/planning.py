@@ -6,11 +6,6 @@ from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, comma_list, n
 from moo_dispatch.cli.terminals import Export, Where
 from moo_dispatch.errors import InputError
 
-_SHAPES: dict[type, str] = {
-    dict: "{0[mean_s]:.1f} s, sd {0[sd_s]:.1f}",
-    list: "{0[0]:.1f} to {0[1]:.1f}",
-}
-
 
 def template(folder: Path = Path(), /, *, tasks: Count = 480) -> None:
     """Write a commented scenario file and a sample work list, to start from.
@@ -90,7 +85,7 @@ def fit(
     Parameters
     ----------
     moves
-        A CSV or xlsx file with a crane, a block, a truck and times for each move.
+        A CSV file or workbook with a crane, a truck and one or more times for each move.
     scenario
         The terminal's scenario file. Without one, the log's places are laid on the built-in grid.
     out
@@ -98,22 +93,20 @@ def fit(
         so on, under results/local/fit.
     """
     from moo_dispatch.files import make_writable_folder, unused_path, write_whole
-    from moo_dispatch.planning import fitting
+    from moo_dispatch.planning import fit_report, fitting
 
     if out and out.exists():
         raise InputError(f"{out} is already there; move it away, or give another --out")
-    result = fitting.fit(moves, scenario, export.spelling)
     out = out or unused_path(Path("results/local/fit/fitted.toml"))
     make_writable_folder(out.parent)
-    write_whole(out, result.text.encode())
-    found = result.scenario
-    heading = {"moves": found.tasks, "trucks": found.trucks, "layout": found.layout_origin}
+    result = fitting.fit(moves, scenario, export.spelling)
+    if not result.fault:
+        write_whole(out, result.text.encode())
+    note(result.log.found)
     if as_json:
-        replay = result.gaps.to_dict("index")
-        print_json(heading | {"file": str(out), "equipment": result.equipment, "replay": replay})
+        print_json(fit_report.as_record(result) | {"file": None if result.fault else str(out)})
     else:
-        for name, value in (heading | result.equipment).items():
-            print(f"{name:<21}", _SHAPES.get(type(value), "{}").format(value))
-        print("\nThe logged order, replayed with fresh times:")
-        print(result.gaps.to_string(float_format="{:z.1f}".format))
+        print(fit_report.as_text(result))
+    if result.fault:
+        raise InputError(f"the fit is bad, so no file is written: {result.fault}")
     note(f"Wrote {out}")

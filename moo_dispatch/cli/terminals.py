@@ -62,7 +62,7 @@ class Where(Export):
     Parameters
     ----------
     scenario
-        pareto (the default), config-1 to config-6, or a scenario file.
+        pareto (the default), config-1 to config-6, a scenario file, or a table of places.
     work_list
         A CSV file or workbook of tasks, in place of generated ones.
     """
@@ -73,7 +73,7 @@ class Where(Export):
     def find(self) -> "Scenario":
         from moo_dispatch.reading.scenarios import read_inputs
 
-        scenario, found = read_inputs(self.scenario, self.work_list, self.spelling)
+        scenario, found, _ = read_inputs(self.scenario, self.work_list, self.spelling)
         if found:
             note(found)
         if scenario.terminal and scenario.terminal.laid_out:

@@ -1,89 +1,101 @@
-"""Fitting a scenario file to a log of moves, and checking the fit by replaying the log."""
+"""Fitting a scenario file to a log of moves."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 import tomlkit
 
-from moo_dispatch.experiments.evaluation import Sample
-from moo_dispatch.planning.estimating import estimate_equipment
-from moo_dispatch.reading.move_logs import read_move_log
+from moo_dispatch.errors import InputError
+from moo_dispatch.planning.courses import courses_of
+from moo_dispatch.planning.documents import open_document
+from moo_dispatch.planning.estimating import ENOUGH, estimate_equipment
+from moo_dispatch.planning.replaying import replay
+from moo_dispatch.reading.days import with_equipment_of
+from moo_dispatch.reading.move_logs import MoveLog, read_move_log
 from moo_dispatch.reading.rows import naming
-from moo_dispatch.reading.scenario_files import ScenarioFile, build_scenario
-from moo_dispatch.reading.scenarios import base_scenario, is_file
 from moo_dispatch.reading.spelling import Spelling
-from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.terminal.scenario import Scenario
-from moo_dispatch.terminal.seeds import Stream
 
-REPLAYED_TASKS = 200_000  # in all; a long log needs fewer replays for the same accuracy
+ESTIMATES = (
+    "quay_move",
+    "yard_move",
+    "relocations_per_load",
+    "gantry_mps",
+    "empty_kmh",
+    "loaded_kmh",
+)
+TOLERANCES_PERCENT = {"moves_per_crane_hour": 10, "task_s": 15}
+MOST_SET_ASIDE = 0.25
 
 
 class Fit(NamedTuple):
     text: str  # of the scenario file
-    equipment: dict[str, Any]
+    equipment: dict[str, Any]  # what was estimated
+    assumptions: str
     scenario: Scenario  # with the logged tasks
+    log: MoveLog
     gaps: pd.DataFrame
 
+    @property
+    def fault(self) -> str | None:
+        """Why the fit is bad, if it is."""
+        for measure, most in TOLERANCES_PERCENT.items():
+            if not abs(gap := self.gaps["gap_percent"][measure]) <= most:
+                return (
+                    f"the replay's {measure} is {gap:+.0f}% off the log's, and {most}% is the most"
+                )
+        return None
 
-def replay_order(scenario: Scenario, dispatched_s: "pd.Series[float]") -> Batch:
-    """Each free truck takes the next task of the logged order. All times are drawn afresh."""
-    episodes = int(np.clip(REPLAYED_TASKS // scenario.tasks, 2, 32))
-    batch = Batch(Sample(scenario, stream=Stream.FITTING).draw(range(episodes)), ())
-    heads = np.tile(batch.instances.site.first_task[:-1], (episodes, 1))
-    order, every = np.append(dispatched_s, np.inf), np.arange(episodes)
-    while batch.decisions_left:
-        heads[every, batch.step(order[heads])] += 1
-    return batch
+
+def _check_enough(log: MoveLog) -> None:
+    sound = log.times.drop(columns="truck").notna().any(axis=1).sum()
+    if len(log.set_aside) > MOST_SET_ASIDE * (sound + len(log.set_aside)):
+        line, reason = next(iter(log.set_aside.items()))
+        raise InputError(f"{len(log.set_aside):,} rows can't be used, such as row {line}: {reason}")
+    if sound < ENOUGH:
+        raise InputError(f"a fit needs at least {ENOUGH} moves")
 
 
-def _measures(times: Any, crane: Any) -> dict[str, float]:
-    """`times` maps a column of the log to its values."""
-    quay_s, yard_s = (times(f"{side}_end") - times(f"{side}_start") for side in ("quay", "yard"))
-    lasts = np.flatnonzero(np.diff(crane, append=-1))
-    ends_s = np.maximum(times("quay_end"), times("yard_end"))
-    return {
-        "finish_min": ends_s.max(axis=-1).mean() / 60,
-        "idle_min_per_qc": (times("quay_end")[..., lasts].sum(-1) - quay_s.sum(-1)).mean()
-        / 60
-        / len(lasts),
-        "quay_move_s": quay_s.mean(),
-        "yard_move_s": yard_s.mean(),
-        "task_s": (ends_s - times("dispatched")).mean(),
+def _with_spreads(equipment: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
+    """A move whose spread the log can't tell keeps the proportion that it had."""
+    return equipment | {
+        key: new | {"sd_s": round(new["mean_s"] * old[key]["sd_s"] / old[key]["mean_s"], 2)}
+        for key, new in equipment.items()
+        if isinstance(new, dict) and "sd_s" not in new and "sd_s" in old[key]
     }
 
 
-def _document(name: str | Path | None, base: Scenario) -> tomlkit.TOMLDocument:
-    if name and is_file(name):  # its comments stay
-        return tomlkit.parse(Path(name).read_text(encoding="utf-8-sig"))
-    document = tomlkit.parse("format_version = 1\n")
-    document["grid"] = {"berths": base.grid.berths, "cranes": base.cranes}
-    return document
+def _outside_trucks(log: MoveLog) -> dict[str, float]:
+    """Gate, rail and yard moves all take a yard crane's time as an outside truck does."""
+    span_s = log.times["dropoff_end"].max()
+    count = int(log.other_work["end"].between(0, span_s).sum())
+    return {"outside_trucks_per_h": round(3600 * count / span_s, 1)} if count >= ENOUGH else {}
 
 
-def fit(log: Path, name: str | Path | None = None, spelling: Spelling = Spelling()) -> Fit:
-    base, spelling, _ = base_scenario(name, spelling)
-    logged, times = read_move_log(log, base, spelling)
-    document = _document(name, base)
-    with naming(log):
-        equipment = estimate_equipment(logged, times)
-        table = document.setdefault("equipment", tomlkit.table())
-        for key, value in equipment.items():
-            table[key] = tomlkit.inline_table() if isinstance(value, dict) else value
-            if isinstance(value, dict):
-                table[key].update(value)
-        fitted = build_scenario(ScenarioFile.model_validate(document.unwrap()), log.stem)
-    scenario = replace(logged, equipment=fitted.equipment, storage=fitted.storage, road_noise=True)
-    batch = replay_order(scenario, times["dispatched"])
-    crane = batch.instances.tasks[0]["crane"].astype(int)
-    gaps = pd.DataFrame(
-        {
-            "logged": _measures(lambda column: times[column].to_numpy(), crane),
-            "simulated": _measures(lambda column: batch.state.log[f"{column}_s"], crane),
-        }
-    )
-    gaps["gap_percent"] = 100 * (gaps["simulated"] / gaps["logged"] - 1)
-    return Fit(tomlkit.dumps(document), equipment, scenario, gaps)
+def fit(path: Path, name: str | Path | None = None, spelling: Spelling = Spelling()) -> Fit:
+    document = open_document(name)
+    base, file = document.build()
+    log = read_move_log(path, base, spelling.over(file.work_list))
+    with naming(path):
+        _check_enough(log)
+        log = replace(log, scenario=with_equipment_of(log.scenario, file.day))
+        courses = courses_of(log)
+        equipment, traffic = estimate_equipment(log, courses), _outside_trucks(log)
+        if not equipment:
+            raise InputError(
+                "its times support no estimate: too few quay moves are timed with a truck waiting"
+            )
+        if equipment.get("quay_move", {}).get("mean_s", 10) < 10:
+            raise InputError("quay moves take under 10 s; times must be seconds, or clock times")
+        document.enter("equipment", _with_spreads(equipment, document.toml.unwrap()["equipment"]))
+        if traffic:
+            document.enter("day", traffic)
+        fitted, file = document.build()
+        scenario = replace(log.scenario, equipment=fitted.equipment, storage=fitted.storage)
+        scenario = with_equipment_of(scenario, file.day)
+        gaps = replay(scenario, courses)
+    unknown = document._replace(assumed=[key for key in document.assumed if key not in equipment])
+    text = tomlkit.dumps(document.toml)
+    return Fit(text, equipment | traffic, unknown.assumptions, scenario, log, gaps)

@@ -15,6 +15,7 @@ from moo_dispatch.reading.written_numbers import UnreadableCellError, is_number,
 
 MAX_BYTES = 64 * 2**20
 _GROUPS = ("solver", "trucks", "seed")
+_SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|avg|median):?", re.IGNORECASE)
 _USUAL = ("idle_min_per_qc", "empty_m_per_task")
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity|n/?a|null|none|#.*|)", re.IGNORECASE)
 _SAMPLE_CHARACTERS = 20_000
@@ -89,6 +90,8 @@ def _read(path: Path, wanted: Sequence[str]) -> list[Front]:
     rows = [row for row in rows if row.cells != header.cells]  # files that were joined
     names = [plain(cell) for cell in header.cells]
     for row in rows:
+        if _SUMMARY.fullmatch(first := next(filter(None, row.cells))):
+            raise InputError(f"line {row.line} is no point, but a {first!r}; remove it")
         if any(row.cells[len(names) :]):
             raise InputError(f"line {row.line} has more values than the header has names")
         row.cells.extend([""] * (len(names) - len(row.cells)))

@@ -1,93 +1,270 @@
-"""Logs of past moves: who did each, and when."""
+"""Logs of past moves, as terminals keep them: who did each, and from one to seven of its times."""
 
 import re
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from moo_dispatch.reading.forms import MOVE_LOG, TIMES
-from moo_dispatch.reading.places import Moves, with_moves
+from moo_dispatch.arrays import Array
+from moo_dispatch.errors import InputError
+from moo_dispatch.reading import log_screening
+from moo_dispatch.reading.forms import COURSE_TIMES, MOVE_LOG, STOP_TIMES
+from moo_dispatch.reading.places import Moves, finder, with_moves
 from moo_dispatch.reading.rows import identity, naming
-from moo_dispatch.reading.spelling import Spelling, read_bays
-from moo_dispatch.reading.tables import Table
-from moo_dispatch.reading.written_numbers import is_number
+from moo_dispatch.reading.spelling import Spelling, read_bays, read_types, split_positions
+from moo_dispatch.reading.tables import Table, flaw, spoken
+from moo_dispatch.reading.work_lists import describe
+from moo_dispatch.reading.written_numbers import UnreadableCellError, is_number, read_numbers
+from moo_dispatch.reading.written_times import DAY_S, read_moments
 from moo_dispatch.terminal.scenario import Scenario
 
-NEEDED = ("dispatched", "quay_start", "quay_end", "yard_start", "yard_end")
-LONGEST_MOVE_S = 12 * 3600
+Flags = NDArray[np.bool_]
+# A move's course. A LOAD is picked up in the yard, and a DISCHARGE at the quay.
+COURSE = (
+    "dispatched",
+    *(f"{stop}_{event}" for stop in ("pickup", "dropoff") for event in ("arrival", "start", "end")),
+)
+_YARD_WORK = re.compile(r"rec(eival|eive|v)|deliver.*|dlvr|(gate|rail|yard)\b.*|shft|rlod|rdsc")
+_BLOCKS_IF_NONE = 12
 
 
-def _moments(cells: pd.Series, day_first: bool) -> pd.Series:
-    """Seconds, or NaN for a cell that isn't a date and time read that way round."""
-    dated = cells.str.contains(r"\d:\d") & cells.str.contains(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}")
-    iso = cells.str.match(r"\d{4}\D")
-    parts = [
-        pd.to_datetime(
-            cells[dated & kind], format="mixed", dayfirst=first, errors="coerce", utc=True
-        )
-        for kind, first in ((iso, False), (~iso, day_first))
-    ]
-    since = [(part - pd.Timestamp(0, tz="UTC")).dt.total_seconds() for part in parts]
-    return pd.concat(since).reindex(cells.index)
+@dataclass(frozen=True)
+class MoveLog:
+    scenario: Scenario  # with the logged tasks and fleet
+    # A row for each of its tasks: the truck, and the course in seconds of a clock that stops for
+    # breaks. A row that was set aside keeps its place, with no times.
+    times: pd.DataFrame
+    other_work: pd.DataFrame  # the block and the end of each gate, rail or yard move
+    names_blocks: bool
+    resolution_s: int
+    breaks: Array  # rows of (start, end), in the file's own seconds
+    is_timed_by_clock: bool
+    set_aside: dict[int, str]  # by row
+    found: str
 
 
-def _dated(table: Table, fields: list[str]) -> NDArray[np.float64]:
-    """Dates may put the day or the month first, if that makes no difference or only one fits."""
-    cells = pd.Series([cell for field in fields for cell in table.columns[field]])
-    firsts, seconds = cells.str.extract(r"^(\d{1,2})[-/.](\d{1,2})[-/.]").astype(float).max().gt(12)
-    readings = [
-        _moments(cells, first) for first in (True, False) if (seconds, firsts)[not first] == 0
-    ]
-    if not readings:
-        raise table.refuse(0, "some dates put the day first and some the month")
-    for index in np.flatnonzero(readings[0].isna() & (cells != ""))[:1]:
-        reason = "is neither seconds nor a date and time, such as 2027-01-31 14:05:00"
-        raise table.refuse(index % len(table.lines), f"{cells[index][:40]!r} {reason}")
-    # Within one day both readings agree; over several, the wrong one spreads them over months.
-    spans = [reading.max() - reading.min() for reading in readings]
-    if 14 * 86_400 < min(spans) < max(spans):
-        raise table.refuse(0, "the day and the month can't be told apart; write 2027-01-31")
-    return readings[int(np.argmin(spans))].to_numpy().reshape(len(fields), -1)
+def _numeric(cells: list[str]) -> Array:
+    distinct = [cell for cell in dict.fromkeys(cells) if is_number(cell)]
+    try:
+        known = dict(zip(distinct, read_numbers(distinct), strict=True))
+    except UnreadableCellError as error:
+        raise UnreadableCellError(cells.index(distinct[error.index]), str(error)) from error
+    return np.array([known.get(cell, np.nan) for cell in cells])
 
 
-def _times(table: Table) -> pd.DataFrame:
-    """Seconds from the first dispatch."""
-    fields = [field for field in TIMES if field in table.columns]
-    for field in NEEDED:
-        table.text(field)
-    first = table.columns["quay_end"][0]
-    numeric = is_number(first) or not re.search(r"\d[-/:]\d", first)
-    values = np.array(list(map(table.numbers, fields))) if numeric else _dated(table, fields)
-    times = pd.DataFrame(dict(zip(fields, values, strict=True))).reindex(columns=list(TIMES))
-    return times.sub(float(times["dispatched"].min()))
+def _by_clock(cells: list[str]) -> Array:
+    """With no dates, the log is taken to start after its longest silence, and may pass midnight."""
+    seconds, dated = read_moments(cells)
+    if dated.sum() > np.isfinite(seconds).sum() / 2:
+        return np.where(dated, seconds, np.nan)
+    known = np.unique(seconds[np.isfinite(seconds) & ~dated])
+    start_s = known[np.diff(known, prepend=known[-1] - DAY_S).argmax()] if len(known) else 0
+    return np.where(dated, np.nan, seconds + DAY_S * (seconds < start_s))
 
 
-def _check_order(table: Table, times: pd.DataFrame, is_load: NDArray[np.bool_]) -> None:
-    quay, yard = (times[[f"{s}_arrival", f"{s}_start", f"{s}_end"]] for s in ("quay", "yard"))
-    stops = np.where(is_load[:, None], np.hstack([yard, quay]), np.hstack([quay, yard]))
-    course = np.column_stack([times["dispatched"], stops])
-    for row in np.flatnonzero((np.fmax.accumulate(course, axis=1) > course).any(axis=1))[:1]:
-        raise table.refuse(row, "its times are out of order")
-    for row in np.flatnonzero(course[:, -1] - course[:, 0] > LONGEST_MOVE_S)[:1]:
-        raise table.refuse(row, f"it takes over {LONGEST_MOVE_S // 3600} hours")
-    if np.median(times["quay_end"] - times["quay_start"]) < 10:
-        raise table.refuse(0, "quay moves take under 10 s; times must be seconds, or dates")
+def _read_times(table: Table) -> tuple[dict[str, Array], bool]:
+    """Seconds, with NaN for what can't be read; and whether they came from clock times."""
+    fields = [field for field in (*STOP_TIMES, *COURSE_TIMES) if table.has(field)]
+    cells = [cell for field in fields for cell in table.columns[field]]
+    if not (sample := list(filter(None, cells))[:1000]):
+        raise InputError("it has no times")
+    try:
+        by_clock = sum(map(is_number, sample)) < len(sample) / 2
+        values = _by_clock(cells) if by_clock else _numeric(cells)
+        if not by_clock and np.nanmedian(values) > 30_000 and np.nanstd(values) < 100:
+            by_clock, values = True, _by_clock(cells)  # a spreadsheet's days
+    except UnreadableCellError as error:
+        field = fields[error.index // len(table.lines)]
+        raise table.refuse_cell(field, cells[error.index], str(error)) from error
+    if np.isnan(values).all():
+        reason = "is neither seconds nor a time, such as 2027-01-31 14:05"
+        raise table.refuse_cell(fields[0], sample[0], reason)
+    return dict(zip(fields, values.reshape(len(fields), -1), strict=True)), by_clock
 
 
-def read_move_log(
-    path: Path, scenario: Scenario, spelling: Spelling
-) -> tuple[Scenario, pd.DataFrame]:
-    """The scenario with the logged tasks and fleet, and a row of times for each of its tasks."""
+def _cells(table: Table, field: str) -> NDArray[np.object_]:
+    cells = table.columns.get(field, [""] * len(table.lines))
+    flawed = {cell for cell in set(cells) if flaw(cell)}
+    return np.array(["" if cell in flawed else cell for cell in cells], object)
+
+
+def _kinds(table: Table, times: dict[str, Array], spelling: Spelling) -> tuple[Flags, Flags]:
+    """Which rows are loads, and which are moves at the quay at all."""
+    codes, loads = list(map(identity, _cells(table, "type"))), spelling.loads
+    known = np.array([code in loads for code in codes])
+    is_load = np.array([loads.get(code, False) for code in codes])
+    skips = set(map(identity, spelling.skip_codes))
+    other = np.array([code in skips or bool(_YARD_WORK.fullmatch(code)) for code in codes])
+    stops = [[times[f] for f in times if f.startswith(side)] for side in ("yard", "quay")]
+    if all(stops):  # the order of the two stops gives the type
+        yard_s, quay_s = (np.fmin.reduce(each) + np.fmax.reduce(each) for each in stops)
+        return np.where(known, is_load, yard_s < quay_s), ~other
+    if "type" not in table.columns:
+        raise InputError("with these times it needs a type; name it with --columns type=HEADING")
+    unclear = ~known & ~other & (_cells(table, "truck") != "")
+    if unclear.sum() > known.sum() / 5:
+        table.keep(unclear)
+        read_types(table, spelling)
+    return is_load, ~other & (known | (np.array(codes) == ""))
+
+
+def _course(times: dict[str, Array], is_load: Flags) -> Array:
+    blank, columns = np.full(len(is_load), np.nan), []
+    for name in COURSE:
+        stop, _, event = name.partition("_")
+        yard, quay = (times.get(f"{side}_{event}", blank) for side in ("yard", "quay"))
+        column = np.where(is_load == (stop == "pickup"), yard, quay)
+        for field in (field for field in times if COURSE_TIMES.get(field) == name):
+            column = np.where(np.isnan(column), times[field], column)
+        columns.append(column)
+    return np.column_stack(columns)
+
+
+def _blocks(
+    table: Table, from_yard: Flags, at_quay: Flags, scenario: Scenario, spelling: Spelling
+) -> tuple[NDArray[np.object_], bool]:
+    """Each row's block, and whether it is the real one. A yard crane's name is next best."""
+    names = scenario.terminal.layout.blocks.names if scenario.terminal else []
+    by_crane = table.has("fetch_che", "put_che")
+    by_position = table.has("source", "destination") and (spelling.positions or not by_crane)
+    if table.has("block") or not by_position:
+        table.leave("source", "destination")
+    if table.has("block"):
+        return _cells(table, "block"), True
+    if by_position:
+        return np.where(from_yard, _cells(table, "source"), _cells(table, "destination")), True
+    cells = np.where(from_yard, _cells(table, "fetch_che"), _cells(table, "put_che"))
+    if by_crane and (
+        not names or set(map(identity, cells[at_quay])) - {""} <= set(map(identity, names))
+    ):
+        return cells, bool(names)
+    names = names or [str(number + 1) for number in range(_BLOCKS_IF_NONE)]
+    numbers = pd.factorize(cells)[0] if by_crane else np.arange(len(cells))
+    return np.array(names, object)[numbers % len(names)], False
+
+
+def _unreadable(table: Table, times: dict[str, Array], is_load: Flags, at_quay: Flags) -> Array:
+    """For each row, which time is missing that most moves of its type have."""
+    reasons = np.full(len(is_load), "", object)
+    for field, seconds in times.items():
+        for rows in (at_quay & is_load, at_quay & ~is_load):
+            usual = np.isfinite(seconds[rows]).sum() > rows.sum() / 2
+            for row in np.flatnonzero(rows & np.isnan(seconds) & usual):
+                cell = table.columns[field][row]
+                what = f"{cell[:40]!r} is no time" if cell else "is empty"
+                reasons[row] = f"its {spoken(field)} {what}"
+    return reasons
+
+
+def _quay_turns(course: Array, is_load: Flags) -> Array:
+    """About when each move's quay crane finished with it, from whatever times it has."""
+    quay_end = np.where(is_load, course[:, 6], course[:, 3])
+    quay_start = np.where(is_load, course[:, 5], course[:, 2])
+    guess = pd.DataFrame(course).median(axis=1).to_numpy() + np.where(is_load, 180, -180)
+    turn = np.where(np.isnan(quay_end), quay_start + 90, quay_end)
+    return np.where(np.isnan(turn), guess, turn + 1e-6 * np.nan_to_num(quay_start - turn))
+
+
+def _other_work(
+    table: Table, times: dict[str, Array], blocks: list[str], scenario: Scenario, how: str | None
+) -> pd.DataFrame:
+    assert scenario.terminal
+    find, ends = finder(scenario.terminal.layout.blocks), np.fmax.reduce(list(times.values()))
+    places = {}
+    for name in set(blocks):
+        try:
+            places[name] = find(split_positions(table, [name], how)[0][0] if how else name)
+        except InputError:
+            places[name] = -1
+    return pd.DataFrame({"block": [places[name] for name in blocks], "end": ends}).dropna()
+
+
+def _read(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
+    table = spelling.read(path, MOVE_LOG)
+    table.leave("id", "vessel")
+    times, by_clock = _read_times(table)
+    is_load, at_quay = _kinds(table, times, spelling)
+    course, kinds = _course(times, is_load), _cells(table, "type")
+    by_che = np.where(is_load, _cells(table, "put_che"), _cells(table, "fetch_che"))
+    cranes = np.where(_cells(table, "crane") != "", _cells(table, "crane"), by_che)
+    trucks = np.array(list(map(identity, _cells(table, "truck"))), object)
+    leaves = np.array([identity(kind).startswith(("deliver", "dlvr")) for kind in kinds])
+    blocks, names_blocks = _blocks(table, is_load | leaves, at_quay, scenario, spelling)
+
+    reasons, usable = _unreadable(table, times, is_load, at_quay), at_quay.copy()
+    reasons[trucks == ""] = "its truck is empty"
+    stamps = np.where(at_quay[:, None], course, np.nan)
+    resolution = log_screening.resolution_s(stamps)
+    breaks = log_screening.find_breaks(stamps)
+    long_s = log_screening.overlong(
+        log_screening.without_breaks(stamps, breaks), is_load, resolution
+    )
+    for row in np.flatnonzero(long_s):
+        reasons[row] = f"one of its stages takes {long_s[row] / 60:,.0f} min"
+    reasons[log_screening.out_of_order(stamps)] = "its times are out of order"
+    untyped = (kinds == "") & ~np.array([any(f.startswith("yard") for f in times)])
+    for rows, reason in (
+        (untyped, "its type is empty"),
+        (blocks == "", "it names no block"),
+        (cranes == "", "it names no crane"),
+        (log_screening.strays(stamps), "it lies hours away from every other move"),
+        (np.isnan(course).all(axis=1), "it has no times"),
+    ):
+        reasons[rows], usable[rows] = reason, False
+    set_aside = {
+        table.lines[row]: reasons[row] for row in np.flatnonzero(at_quay & (reasons != ""))
+    }
+    # A log has a row for each container, so a twin lift has two.
+    lifts = pd.DataFrame({"crane": cranes, "truck": trucks, "end": np.fmax.reduce(course, axis=1)})
+    seconds_of_twins = lifts.duplicated().to_numpy() & usable & (reasons == "")
+    skipped = Counter(kinds[~at_quay]) + Counter({"second of a twin lift": seconds_of_twins.sum()})
+    if not (usable := usable & ~seconds_of_twins).any():
+        raise InputError("it has no LOAD or DISCHARGE that can be used")
+
+    whole = Table(table.lines, table.columns, table.headings)
+    table.keep(usable)
+    course = log_screening.without_breaks(course[usable], breaks)
+    moves = Moves(
+        table,
+        cranes[usable].tolist(),
+        blocks[usable].tolist(),
+        [""] * len(course),
+        is_load[usable],
+        read_bays(table, "vessel_bay"),
+        read_bays(table, "block_bay"),
+        _quay_turns(course, is_load[usable]),
+    )
+    scenario, order = with_moves(scenario, moves, spelling)
+    course[reasons[usable] != ""] = np.nan
+    zero_s = np.fmin.reduce(course, axis=None)
+    frame = pd.DataFrame(course - zero_s, columns=list(COURSE))
+    frame["truck"] = pd.factorize(np.where(trucks == "", None, trucks)[usable])[0]
+    in_yard = np.array([bool(_YARD_WORK.fullmatch(identity(kind))) for kind in kinds])
+    others = _other_work(
+        whole,
+        {field: seconds[in_yard] for field, seconds in times.items()},
+        blocks[in_yard].tolist(),
+        scenario,
+        spelling.positions,
+    )
+    others["end"] = log_screening.without_breaks(others["end"].to_numpy(), breaks) - zero_s
+    return MoveLog(
+        scenario.resized(max(1, int(frame["truck"].max()) + 1)),
+        frame.iloc[order].reset_index(drop=True),
+        others,
+        names_blocks,
+        resolution,
+        breaks,
+        by_clock,
+        set_aside,
+        describe(path, scenario, table, skipped, vessels=False),
+    )
+
+
+def read_move_log(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
     with naming(path):
-        table = spelling.read(path, MOVE_LOG)
-        times = _times(table)
-        is_load = (times["yard_start"] < times["quay_start"]).to_numpy()
-        _check_order(table, times, is_load)
-        bays = read_bays(table, "vessel_bay"), read_bays(table, "block_bay")
-        places = table.text("crane"), table.text("block"), [""] * len(is_load)
-        moves = Moves(table, *places, is_load, *bays, times["quay_start"].to_numpy())
-        scenario, order = with_moves(scenario, moves, spelling)
-        times["truck"] = pd.factorize(pd.Series(table.text("truck")).map(identity))[0]
-        return scenario.resized(times["truck"].nunique()), times.iloc[order].reset_index(drop=True)
+        return _read(path, scenario, spelling)

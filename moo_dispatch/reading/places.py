@@ -41,6 +41,16 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return [spellings[key] for key in natsorted(sorted(spellings))]
 
 
+def _check_spellings(table: Table, kind: str, names: list[str]) -> None:
+    """QC 1 beside QC1 would be a second crane."""
+    first: dict[tuple[str, ...], str] = {}
+    for name in dict.fromkeys(names):
+        words = tuple(re.findall(r"\d+|[^\d\s._,;:-]+", identity(name)))
+        if identity(other := first.setdefault(words, name)) != identity(name):
+            reason = f"its {kind} {name[:40]!r} is {other[:40]!r} in other rows; spell them alike"
+            raise table.refuse(names.index(name), reason)
+
+
 def _numbered(names: list[str], pattern: str, most: int) -> list[int] | None:
     """Positions from 0, if the names are those that a grid gives its own places."""
     matches = [re.fullmatch(pattern, name, re.IGNORECASE | re.ASCII) for name in names]
@@ -64,6 +74,8 @@ def lay_out(scenario: Scenario, moves: Moves) -> Terminal:
 
     Other cranes go in order of name on the middle berths, and other blocks behind them.
     """
+    _check_spellings(moves.table, "crane", moves.cranes)
+    _check_spellings(moves.table, "block", moves.blocks)
     cranes, blocks = _distinct(moves.cranes), _distinct(moves.blocks)
     if len(cranes) > MAX_CRANES or len(blocks) > MAX_BLOCKS:
         raise InputError(
@@ -130,6 +142,7 @@ def _staying_put(crane: Integers, bays: Integers) -> Integers:
 def with_moves(scenario: Scenario, moves: Moves, spelling: Spelling) -> tuple[Scenario, Integers]:
     """The scenario with these tasks, and which of the file's rows each of its tasks is."""
     moves = _respelt(moves, scenario.terminal, spelling)
+    _check_spellings(moves.table, "vessel", moves.vessels)
     terminal, table = scenario.terminal or lay_out(scenario, moves), moves.table
     layout = terminal.layout
     crane = _locate("crane", moves.cranes, moves.vessel_bay, layout.cranes, table)

@@ -7,10 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.reading import workbooks
+from moo_dispatch.reading.day_files import Day, Prices, Strict
 from moo_dispatch.reading.forms import MOVE_LOG, WORK_LIST
+from moo_dispatch.reading.place_tables import Spot, read_places, terminal_of
 from moo_dispatch.reading.rows import identity, naming, plain, read_text
 from moo_dispatch.reading.spelling import MAX_BAY, Spelling
 from moo_dispatch.terminal.equipment import KMH, Equipment, Move, Speed
@@ -57,13 +60,7 @@ Speeds = Annotated[
 ]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_min_length=1
-    )
-
-
-class _Handling(_Strict):
+class _Handling(Strict):
     mean_s: Annotated[Seconds, Field(gt=0)]
     sd_s: Seconds | None = None  # a quarter of the mean by default
 
@@ -74,7 +71,7 @@ class _Handling(_Strict):
         return Move(0.0, 0.0, sd_s, self.mean_s - sd_s)
 
 
-class _Equipment(_Strict):
+class _Equipment(Strict):
     quay_move: _Handling | None = None
     yard_move: _Handling | None = None
     relocation_s: Annotated[Seconds, Field(gt=0)] = DEFAULT.equipment.relocation_s
@@ -101,7 +98,7 @@ class _Equipment(_Strict):
         )
 
 
-class _Grid(_Strict):
+class _Grid(Strict):
     berths: int = Field(DEFAULT.grid.berths, ge=1, le=MAX_CRANES // CRANES_PER_BERTH)
     cranes: int | None = Field(None, ge=1, le=MAX_CRANES)
     berth_m: float = Field(DEFAULT.grid.berth_m, ge=100, le=2000)
@@ -121,7 +118,7 @@ class _Grid(_Strict):
         return grid, self.cranes or self.berths * CRANES_PER_BERTH
 
 
-class _Road(_Strict):
+class _Road(Strict):
     name: str | None = None
     start: str = Field(alias="from")
     end: str = Field(alias="to")
@@ -129,7 +126,7 @@ class _Road(_Strict):
     two_way: bool = False
 
 
-class _Block(_Strict):
+class _Block(Strict):
     name: str
     road: str
     first_bay_m: Annotated[float, Field(ge=0)] = MARGIN_M
@@ -142,16 +139,19 @@ class _Crane(_Block):
     berth: str | None = None
 
 
-class ScenarioFile(_Strict):
+class ScenarioFile(Strict):
     format_version: Literal[1]
     name: str | None = None
     trucks: int | None = Field(None, ge=1, le=MAX_TRUCKS)
     tasks: int | None = Field(None, ge=1, le=MAX_TASKS)
     equipment: _Equipment = _Equipment()
     work_list: Annotated[Spelling, AfterValidator(_known_fields)] = Spelling()
+    day: Day = Day()
+    prices: Prices | None = None
     grid: _Grid | None = None
+    places: list[Spot] = Field([], max_length=MAX_CRANES + MAX_BLOCKS)
     depot: str | None = None
-    junctions: dict[str, tuple[float, float]] = {}
+    junctions: dict[str, tuple[float, float]] = Field({})
     roads: list[_Road] = Field([], max_length=MAX_ROADS)
     cranes: list[_Crane] = Field([], max_length=MAX_CRANES)
     blocks: list[_Block] = Field([], max_length=MAX_BLOCKS)
@@ -197,11 +197,12 @@ def _terminal(file: ScenarioFile) -> Terminal:
     cranes = tuple(_place(crane, "cranes", stops, lengths) for crane in file.cranes)
     blocks = tuple(_place(block, "blocks", stops, lengths) for block in file.blocks)
     backwards = [(b, a, m) for r, (a, b, m) in zip(file.roads, segments, strict=True) if r.two_way]
+    berths, spelt = [crane.berth or crane.road for crane in file.cranes], dict[str, str]()
     return Terminal(
         stops=tuple(named[name] for name in stops),
         links=(*segments, *backwards),
         cranes=cranes,
-        berths=tuple(crane.berth or crane.road for crane in file.cranes),
+        berths=tuple(spelt.setdefault(identity(berth), berth) for berth in berths),
         blocks=blocks,
         depot_road=0,
     )
@@ -211,9 +212,11 @@ def build_scenario(file: ScenarioFile, name: str) -> Scenario:
     described = file.model_fields_set & {"depot", "junctions", "roads", "cranes", "blocks"}
     if file.grid and described:
         raise InputError(f"{min(described)}: a terminal is either a [grid] or its own roads")
-    terminal = _terminal(file) if described else None
+    if file.places and (file.grid or described):
+        raise InputError("places: they stand in for a [grid], and for roads, cranes and blocks")
+    terminal = _terminal(file) if described else terminal_of(file.places) if file.places else None
     grid, cranes = (file.grid or _Grid()).build()
-    cranes = len(file.cranes) or cranes
+    cranes = len(terminal.cranes) if terminal else cranes
     scenario = replace(
         DEFAULT,
         name=file.name or name,
@@ -235,7 +238,16 @@ def build_scenario(file: ScenarioFile, name: str) -> Scenario:
     return replace(scenario, storage=storage)
 
 
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv", *workbooks.SUFFIXES)
+
+
 def read_scenario(path: Path) -> tuple[Scenario, ScenarioFile]:
+    """A TOML file, or just a table of places. The scenario doesn't have the file's day yet."""
+    places = read_places(path) if is_table(path) else None
     with naming(path):
-        file = ScenarioFile.model_validate(tomllib.loads(read_text(path, MAX_BYTES)))
+        keys = {"format_version": 1} if places else tomllib.loads(read_text(path, MAX_BYTES))
+        if isinstance(table := keys.get("places"), str):
+            places = read_places(path.parent / table)
+        file = ScenarioFile.model_validate(keys | ({"places": places} if places else {}))
         return build_scenario(file, path.stem), file

@@ -1,6 +1,7 @@
 """Work lists from files: Table 3.1's columns, or an export's."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moo_dispatch.errors import InputError
+from moo_dispatch.reading.calls import Facts, listed_facts
 from moo_dispatch.reading.forms import WORK_LIST
 from moo_dispatch.reading.places import Moves, finder, with_moves
 from moo_dispatch.reading.rows import identity, naming
@@ -16,9 +18,15 @@ from moo_dispatch.reading.tables import Table
 from moo_dispatch.reading.written_numbers import is_number
 from moo_dispatch.terminal.scenario import Scenario
 
+_TWIN = {
+    **dict.fromkeys(("y", "yes", "true", "1", "x", "t", "twin", "2"), True),
+    **dict.fromkeys(("", "n", "no", "false", "0", "-", "f", "single"), False),
+}
 
-class Reading(NamedTuple):
+
+class Listed(NamedTuple):
     scenario: Scenario
+    facts: Facts
     found: str  # in words, for the user to check
 
 
@@ -121,16 +129,27 @@ def _moves(table: Table, scenario: Scenario, spelling: Spelling) -> Moves:
     return Moves(table, cranes, blocks, vessels, is_load, vessel_bay, block_bay, turn)
 
 
+def _twins(table: Table) -> NDArray[np.bool_]:
+    cells = table.columns.get("twin", [""] * len(table.lines))
+    meanings = _TWIN | ({"1": False} if "2" in cells else {})  # then it counts containers
+    for cell in (cell for cell in dict.fromkeys(cells) if identity(cell) not in meanings):
+        raise table.refuse_cell("twin", cell, "is neither Y nor N")
+    return np.array([meanings[identity(cell)] for cell in cells])
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def describe(path: Path, scenario: Scenario, table: Table, skipped: Counter[str]) -> str:
+def describe(
+    path: Path, scenario: Scenario, table: Table, skipped: Counter[str], vessels: bool = True
+) -> str:
     work = scenario.work
     assert work
     counts = {"crane": work.crane, "block": work.block, "vessel": work.vessels}
-    parts = [counted(len(set(values)), noun) for noun, values in counts.items()]
-    found = f"Read {path.name}: {counted(scenario.tasks, 'task')}, {', '.join(parts)}."
+    parts = [counted(len(set(values)), noun) for noun, values in counts.items()][: 2 + vessels]
+    twins = f" ({sum(work.is_twin):,} with two containers)" if work.is_twin else ""
+    found = f"Read {path.name}: {counted(scenario.tasks, 'task')}{twins}, {', '.join(parts)}."
     if skipped:
         found += f" Rows skipped: {', '.join(f'{n:,} {kind!r}' for kind, n in skipped.items())}."
     if table.unused:
@@ -138,10 +157,17 @@ def describe(path: Path, scenario: Scenario, table: Table, skipped: Counter[str]
     return found
 
 
-def with_work_list(scenario: Scenario, path: Path, spelling: Spelling = Spelling()) -> Reading:
+def with_work_list(scenario: Scenario, path: Path, spelling: Spelling = Spelling()) -> Listed:
     """`scenario`, with the file's tasks in place of generated ones."""
     with naming(path):
         table = spelling.read(path, WORK_LIST)
         skipped = skip_kinds(table, spelling.skip_codes)
-        scenario, _ = with_moves(scenario, _moves(table, scenario, spelling), spelling)
-    return Reading(scenario, describe(path, scenario, table, skipped))
+        scenario, order = with_moves(scenario, _moves(table, scenario, spelling), spelling)
+        assert scenario.work
+        vessels = [scenario.work.vessels[task] for task in order.argsort().tolist()]
+        facts, is_twin = listed_facts(table, vessels), _twins(table)[order]
+    if is_twin.any():
+        scenario = replace(scenario, work=replace(scenario.work, is_twin=is_twin.tolist()))
+    if not table.has("arrival") and not table.has("deadline"):
+        table.leave("berth")
+    return Listed(scenario, facts, describe(path, scenario, table, skipped))
