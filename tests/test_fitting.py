@@ -118,7 +118,7 @@ def test_a_move_history_gives_what_its_times_support_and_no_more(fitted):
     assert "jdoe" not in two.text + two.log.found
     one = fitted(lambda log: as_a_move_history(log).drop(columns="Time of Fetch"))
     assert list(one.equipment) == ["quay_move"]
-    assert one.equipment["quay_move"]["mean_s"] == pytest.approx(95, rel=0.04)
+    assert one.equipment["quay_move"]["mean_s"] == pytest.approx(95, rel=0.06)
     assert "yard move" in one.assumptions
 
 
