@@ -42,20 +42,15 @@ def sweep_coefficients(
 
 
 def gangs(list_weight: float) -> Expression:
-    """Gangs in proportion to each crane's round trip and, by `list_weight`, to its list.
+    """Gangs in proportion to each crane's round trip, and to its list about `list_weight` times.
 
     It is Sainte-Laguë's apportionment. Once the gangs are full, the only crane short of a truck is
     the one whose truck is free, so every truck stays with its own.
     """
-    size: list[Token] = [
-        "mul",
-        "gang_need",
-        "add",
-        1 - list_weight,
-        "mul",
-        list_weight,
-        "gang_share",
-    ]
+    size: list[Token] = ["gang_need"]
+    for weight in (min(list_weight, 1), list_weight - 1):
+        if weight > 0:
+            size = ["mul", *size, "add", 1 - weight, "mul", weight, "gang_share"]
     return Expression(["div", "sub", "add", "working", 0.5, "mul", 0.01, "was_last", *size])
 
 
