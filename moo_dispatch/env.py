@@ -20,6 +20,7 @@ from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
 from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.simulator.features import FEATURE_SETS
+from moo_dispatch.simulator.outcomes import TOTALS, Outcomes
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS, Stream
@@ -29,7 +30,7 @@ Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 BOUND = 1e9  # far beyond any feature or reward; spaces should be finite
 MAX_COPIES = 100_000
-MAX_TASKS = 10_000_000  # in all copies together: about 2 GB
+MAX_TASKS = 10_000_000  # in all copies together: about 3 GB
 
 
 @dataclass
@@ -91,6 +92,7 @@ class _Episodes:
         # Row `a` scores crane `a` lowest, then those after it, round to the one before.
         self._turns = ((np.arange(cranes) - np.arange(cranes)[:, None]) % cranes).astype(float)
         self._cohorts: list[_Cohort] = []
+        self.ended = np.ones(size, bool)
         self.sources = [_Source(0, np.random.default_rng())] * size
 
     def _draw(self, copies: NDArray[np.int64]) -> Instances:
@@ -107,11 +109,13 @@ class _Episodes:
     def reset(self, chosen: Mask) -> None:
         if not (self._cohorts or chosen.all()):
             raise InputError("the first reset must be of all the copies")
-        for _, copies, live in self._cohorts:
-            live &= ~chosen[copies]
-        self._cohorts = [cohort for cohort in self._cohorts if cohort.live.any()]
+        kept = (c._replace(live=c.live & ~chosen[c.copies]) for c in self._cohorts)
+        self._cohorts = [cohort for cohort in kept if cohort.live.any()]
         copies = np.flatnonzero(chosen)
         batch = Batch(self._draw(copies), self.features)
+        # Each objective is a multiple of the running totals, and these are the factors.
+        self._units = self.objectives.of(Outcomes.of(np.eye(TOTALS), batch.instances))
+        self.ended = self.ended & ~chosen
         self._cohorts.append(_Cohort(batch, copies, np.ones(len(copies), bool)))
 
     def _gather(self, parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -123,32 +127,27 @@ class _Episodes:
             whole[copies[live]] = part[live]
         return whole
 
-    @property
-    def ended(self) -> Mask:
-        return self._gather(
-            [np.full(len(copies), not batch.decisions_left) for batch, copies, _ in self._cohorts]
-        )
-
     def step(self, actions: NDArray[Any]) -> tuple[Array, NDArray[np.int64]]:
         """Rewards, and the cranes that got the trucks. Copies that have ended get zeros."""
         valid = actions.dtype.kind in "iu" and actions.shape == (self.size,)
         if not valid or actions.min() < 0 or actions.max() >= len(self._turns):
             raise InputError(f"an action is a crane, from 0 to {len(self._turns) - 1}: {actions}")
-        rewards, chosen = [], []
-        for batch, copies, _ in self._cohorts:
-            before, over = self.objectives.of(batch.outcomes), not batch.decisions_left
-            chosen.append(0 * copies if over else batch.step(self._turns[actions[copies]]))
+        rewards, chosen, self.ended = [], [], self.ended.copy()
+        for batch, copies, live in self._cohorts:
             # What accrued before the first decision counts with it.
-            before *= batch.decisions_left + 1 < self.scenario.tasks or over
+            before = batch.totals.copy() if batch.decisions_left < self.scenario.tasks else 0
+            going = batch.decisions_left > 0
+            chosen.append(batch.step(self._turns[actions[copies]]) if going else 0 * copies)
             # Rounding can put a step with no idle time a hair above zero.
-            rewards.append(np.minimum(before - self.objectives.of(batch.outcomes), 0))
+            rewards.append(np.minimum((before - batch.totals) @ self._units, 0))
+            if not batch.decisions_left:
+                self.ended[copies[live]] = True
         return self._gather(rewards), self._gather(chosen)
 
     def observe(self) -> tuple[Floats, Mask]:
-        seen = [cohort.batch.observe() for cohort in self._cohorts]
-        self.mask = self._gather([each.allowed for each in seen])
-        values = self._gather([each.values.astype(np.float32) for each in seen])
-        return values.reshape(self.size, -1), self.mask
+        values, allowed = zip(*(cohort.batch.shown() for cohort in self._cohorts), strict=True)
+        self.mask = self._gather(allowed)
+        return self._gather(values).reshape(self.size, -1).astype(np.float32), self.mask
 
     def frames(self) -> tuple[NDArray[np.uint8], ...]:
         from moo_dispatch.reporting.episode_plots import picture
@@ -187,7 +186,7 @@ class TruckDispatchEnv(gymnasium.Env[Floats, Any]):
 
     def step(self, action: int) -> tuple[Floats, Any, bool, bool, Info]:
         if self._episodes.ended[0]:
-            raise InputError("the episode is over")
+            raise InputError("no episode is under way: reset the environment")
         rewards, chosen = self._episodes.step(np.asarray(action).reshape(-1))
         observation, mask = self._episodes.observe()
         info = {"action_mask": mask[0].astype(np.int8), "crane": int(chosen[0])}

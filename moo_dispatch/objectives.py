@@ -41,10 +41,11 @@ def by_name(preference: ManyWeights) -> dict[str, Array]:
     """A weight for every objective that there is."""
     if not isinstance(preference, Mapping):
         preference = {"idle": preference, "empty": np.subtract(1.0, preference)}
-    for name in preference:
+    for name in preference.keys() - OBJECTIVES.keys():
         look_up("objective", name, OBJECTIVES)
-    weights = (np.asarray(preference.get(name, 0.0), float) for name in OBJECTIVES)
-    return dict(zip(OBJECTIVES, np.broadcast_arrays(*weights), strict=True))
+    given = {name: np.asarray(weight, float) for name, weight in preference.items()}
+    zeros = np.zeros(max((weight.shape for weight in given.values()), default=()))
+    return {name: given[name] + zeros if name in given else zeros for name in OBJECTIVES}
 
 
 def time_weight(preference: ManyWeights) -> Array:

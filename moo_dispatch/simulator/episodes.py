@@ -162,6 +162,10 @@ class Batch:
         named = self.objectives.named(preference)
         return Observation.at(self.features, self._values, self._allowed, named)
 
+    def shown(self) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """An observation's `values` and `allowed`, for a caller that has no preference."""
+        return self._values, self._allowed
+
     def episode(self, row: int) -> "Batch":
         """One episode as it stands, to look at but not to step."""
         part, rows = copy(self), slice(row, row + 1)
