@@ -53,7 +53,7 @@ def solved(name, seed=0, features="extended"):
 
 
 def front(checkpoint):
-    return play_members(checkpoint.members, UNSEEN).mean_objectives
+    return TWO.means(play_members(checkpoint.members, UNSEEN))
 
 
 @pytest.mark.parametrize("name", ENTRIES)
