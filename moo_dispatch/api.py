@@ -1,6 +1,6 @@
 """The functions at the top of the package. Results are DataFrames."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,13 +10,12 @@ import pandas as pd
 from moo_dispatch.errors import look_up
 from moo_dispatch.experiments import evaluation
 from moo_dispatch.experiments.naming import find_policy
-from moo_dispatch.files import turn_to_write
 from moo_dispatch.learning.devices import check_device, on_device
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy
-from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference
+from moo_dispatch.policies.playing import Preference, resolve
 from moo_dispatch.policies.portfolio import settle
-from moo_dispatch.policies.schedule import checked_preference
+from moo_dispatch.problems.registry import problem_of
 from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS
@@ -54,7 +53,8 @@ def evaluate(
     policy: Any,
     scenario: Scenario | str | Path = "pareto",
     *,
-    preference: Preference = DEFAULT_PREFERENCE,
+    objectives: str | Iterable[str] | None = None,
+    preference: Preference | Sequence[float] | None = None,
     episodes: int = 128,
     split: Literal["test", "validation", "training"] = "test",
     seed: int = 0,
@@ -62,7 +62,10 @@ def evaluate(
     workers: int | None = None,
     device: str = "cpu",
 ) -> pd.DataFrame:
-    """A row per instance. `policy` is a function, a policy, or what `load_policy` takes."""
+    """A row per instance. `policy` is a function, a policy, or what `load_policy` takes.
+
+    `preference` has a weight for each of the objectives, or for two, the first one's.
+    """
     scenario = _as_scenario(scenario)
     sample = evaluation.Sample(scenario, episodes, seed, look_up("split", split, SPLITS))
     player: Any = (
@@ -70,11 +73,12 @@ def evaluate(
     )
     check_device(device)
     on_device(player, device)
-    preference = preference if callable(preference) else checked_preference(float(preference))
-    player, preference = settle(player, preference)
+    player, weights = settle(
+        player, resolve(preference, problem_of(scenario, objectives).objectives)
+    )
     if lookahead is not None:
         player = evaluation.with_lookahead(player, scenario, lookahead)
-    outcomes = evaluation.evaluate(player, sample, preference, workers or available_cores())
+    outcomes = evaluation.evaluate(player, sample, weights, workers or available_cores())
     return pd.DataFrame(outcomes._asdict()).rename_axis("instance")
 
 
@@ -83,8 +87,11 @@ def compare(
     scenario: Scenario | str | Path = "pareto",
     *,
     trucks: int | Iterable[int] | None = None,
+    cranes: int | None = None,
+    tasks: int | None = None,
+    objectives: str | Iterable[str] | None = None,
     profile: Literal["quick", "standard", "paper"] = "standard",
-    features: Literal["extended", "thesis"] = "extended",
+    features: str | None = None,
     seed: int = 0,
     repeats: int = 1,
     budget: int | None = None,
@@ -95,26 +102,18 @@ def compare(
     out: str | Path | None = None,
 ) -> "Comparison":
     """What `moo-dispatch pareto` does. With `out`, it keeps the runs and writes the same files."""
-    from moo_dispatch.experiments.comparisons import Request
-    from moo_dispatch.experiments.runner import run_jobs
-    from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.reporting.comparison import Comparison
+    from moo_dispatch.studies.comparing import comparison_study
+    from moo_dispatch.studies.outputs.comparison import ComparisonFiles
+    from moo_dispatch.studies.running import run_studies
     from moo_dispatch.workers.scheduling import Resources
 
-    scenario = _as_scenario(scenario)
-    trucks = scenario.trucks if trucks is None else trucks
-    fleets = list(trucks) if isinstance(trucks, Iterable) else [trucks]
     named = [solvers] if isinstance(solvers, str) else solvers
-    request = Request.of(
-        named, profile, fleets, range(seed, seed + repeats), features, budget, published, scenario
-    ).on(device)
+    fleets = trucks if isinstance(trucks, Iterable) else [] if trucks is None else [trucks]
+    where = _as_scenario(scenario).resized(None, cranes, tasks)
+    study = comparison_study(
+        named, profile, budget, published, where, fleets, objectives, features, seed, repeats
+    )
+    resources = Resources(workers, scheduler, device)
     with TemporaryDirectory() as scratch:
-        folder = Path(out or scratch)
-        list(
-            run_jobs(request.jobs, RunStore(folder / "runs"), Resources(workers, scheduler, device))
-        )
-        with turn_to_write(folder):
-            comparison = Comparison(request.record(folder))
-            if out:
-                comparison.write(folder)
-    return comparison
+        (plan,), _ = run_studies([study], profile, Path(out or scratch), resources, write=bool(out))
+        return ComparisonFiles(published=published).comparison(plan)

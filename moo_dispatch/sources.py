@@ -5,14 +5,18 @@ from functools import cache
 from pathlib import Path
 
 _LIBRARIES = ("moo-dispatch", "numpy", "numba", "scipy", "torch", "pymoo", "deap", "moocore")
-_DECISIVE = ("terminal", "simulator", "metrics", "policies", "learning", "solvers", "experiments")
+_DECISIVE = (
+    *("objectives.py", "simplex.py", "terminal", "simulator", "metrics", "problems"),
+    *("policies", "learning", "solvers", "experiments"),
+)
 
 
 @cache
-def source_digest(*folders: str) -> str:
+def source_digest(*parts: str) -> str:
+    """Of these folders and files."""
     digest = hashlib.sha256()
-    for folder in folders:
-        for path in sorted((Path(__file__).parent / folder).rglob("*.py")):
+    for part in (Path(__file__).parent / name for name in parts):
+        for path in sorted(part.rglob("*.py")) if part.is_dir() else [part]:
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -2,7 +2,8 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,18 +12,21 @@ import pandas as pd
 import pytest
 
 import moo_dispatch as md
-from moo_dispatch.experiments.comparisons import plan_comparison
-from moo_dispatch.experiments.older_runs import adopt_older
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.studies.comparing import comparison_study
 from tests.running import run_here
 from tests.terminals import SMALL
 
 EXAMPLES = Path(__file__).parent.parent / "docs" / "examples"
 
 
+def own_job(target, **options):
+    study = comparison_study([target], "quick", scenario=SMALL, **options)
+    return study.plan("quick", RunStore(Path())).all_jobs[0]
+
+
 def run_own(target, folder, **options):
-    (job,) = plan_comparison([target], "quick", [14], [0], **options)
-    return run_here(replace(job, scenario=SMALL), RunStore(folder))
+    return run_here(own_job(target, **options), RunStore(folder))
 
 
 def python(*arguments, cwd):
@@ -37,6 +41,29 @@ def test_a_function_plays_as_the_rule_that_it_spells_out():
     results = md.evaluate(lambda seen: seen.empty_m, SMALL, episodes=5)
     assert results.equals(md.evaluate("shortest-distance", SMALL, episodes=5))
     assert {"idle_min_per_qc", "empty_m_per_task", "makespan_min"} < set(results)
+
+
+def test_with_one_worker_a_policy_runs_on_the_callers_thread():
+    threads = set()
+
+    def policy(seen):
+        threads.add(threading.get_ident())
+        return seen.empty_m
+
+    md.evaluate(policy, SMALL, episodes=1, workers=1)
+    assert threads == {threading.get_ident()}
+
+
+def test_a_preference_weighs_the_objectives_that_are_named():
+    def weighed(seen):
+        return seen.weight("turnaround") * -seen.remaining + seen.weight("empty") * seen.empty_m
+
+    def play(**options):
+        return md.evaluate(weighed, SMALL, episodes=2, **options)
+
+    first = play(objectives="turnaround,empty", preference=1)
+    assert first.equals(md.evaluate(lambda seen: -seen.remaining, SMALL, episodes=2))
+    assert first.equals(play(objectives=["idle", "empty", "turnaround"], preference=[0, 0, 2]))
 
 
 def divides(seen):
@@ -91,16 +118,15 @@ def test_a_faulty_solver_is_named(fault, message, tmp_path):
 
 def test_an_own_run_is_reused_only_on_request(tmp_path):
     first = run_own(Broken("none"), tmp_path)
-    (job,) = plan_comparison([Broken("none")], "quick", [14], [0])
-    again = replace(job, scenario=SMALL)
+    again = own_job(Broken("none"))
     assert again.key != first.key
-    assert adopt_older(again, RunStore(tmp_path)).key == first.key
+    assert again.found_in(RunStore(tmp_path)).key == first.key
 
 
 def test_own_names_may_not_hide_other_solvers():
     for solvers in ({"pamoo": divides}, [lambda _: 0, lambda _: 1]):
         with pytest.raises(md.InputError, match="two solvers are called"):
-            plan_comparison(solvers, "quick", [14], [0])
+            comparison_study(solvers, "quick")
 
 
 def test_the_examples_are_short_and_appear_in_the_standard_table(tmp_path):

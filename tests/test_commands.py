@@ -7,6 +7,8 @@ import sys
 import pandas as pd
 import pytest
 
+from moo_dispatch.simulator.outcomes import Outcomes
+
 TINY = ("--trucks", 14, "--cranes", 4, "--tasks", 48)
 IMAGE_MARKS = {".png": b"\x89PNG", ".pdf": b"%PDF"}
 
@@ -65,13 +67,10 @@ def test_evaluate_gives_a_saved_policys_row_of_the_front(comparison, cli):
     assert (result["episodes"], result["tasks"]) == (16, 700)
 
 
-def test_score_gives_the_summarys_figures_from_the_fronts(comparison, cli, tmp_path):
+def test_score_gives_the_summarys_figures_from_the_fronts(comparison, cli):
     out, _ = comparison
-    fronts, summary = (
-        pd.read_csv(out / f"{n}.csv").query("seed == 0") for n in ("fronts", "summary")
-    )
-    fronts.to_csv(tmp_path / "fronts.csv", index=False)
-    scores = pd.DataFrame(json.loads(cli("score", tmp_path / "fronts.csv", "--json")[1]))
+    summary = pd.read_csv(out / "summary.csv")
+    scores = pd.DataFrame(json.loads(cli("score", out / "fronts.csv", "--json")[1]))
     assert list(scores["hypervolume"]) == pytest.approx(list(summary["hypervolume_minmax"]))
     assert list(scores["points"]) == list(summary["points"])
 
@@ -95,7 +94,44 @@ def test_evaluate_is_the_same_on_any_number_of_workers_and_differs_by_seed_and_s
 def test_evaluate_shows_the_formula_and_the_bounds(cli):
     out = cli("evaluate", "supply-demand", *TINY, "--episodes", 4, "--bounds")[1]
     assert "cycle_s * (supply - demand)" in out
-    assert out.count("lower bound") == 4
+    assert out.count("lower bound") == len(Outcomes._fields)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("pamoo-es --tasks 56", {"policy": "pamoo-es-general", "preference": 0.5, "seed": 0}),
+        (
+            "pamoo-es --preference 0.7 --seed 3",
+            {"policy": "pamoo-es", "preference": 0.7, "seed": 3},
+        ),
+        ("gp --split validation", {"split": "validation", "uses_preference": False}),
+        (
+            "pamoo-es --objectives turnaround,idle,empty --preference 2,1,1",
+            {"preference": [0.5, 0.25, 0.25]},
+        ),
+    ],
+)
+def test_evaluate_names_what_ran_and_every_setting(options, expected, cli):
+    result = json.loads(cli("evaluate", *options.split(), "--episodes", 1, "--json")[1])
+    assert result | expected == result
+    assert {"turnaround_min", "longest_wait_min"} < set(result)
+    homes = {"pamoo-es": "pareto (120", "pamoo-es-general": "generated", "gp": "config-1, config-2"}
+    assert result["trained_on"].startswith(homes[result["policy"]])
+
+
+def test_evaluate_counts_the_cranes_of_a_work_list(cli, tmp_path):
+    rows = [f"{n},QC{n % 8},A{n % 3},LOAD" for n in range(16)]
+    (tmp_path / "list.csv").write_text("\n".join(["id,crane,block,type", *rows]))
+    result = cli("evaluate", "random", "--work-list", tmp_path / "list.csv", "--json")[1]
+    assert json.loads(result)["cranes"] == 8
+
+
+def test_the_published_table_has_a_default_folder_of_its_own(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for options in (["--solvers", "rule-sweep"], ["--published"]):
+        assert cli("pareto", "--profile", "quick", *options)[0] == 0
+    assert len(list(tmp_path.glob("results/local/*/pareto.md"))) == 2
 
 
 def test_trace_writes_a_table_and_two_drawings(cli, tmp_path):
@@ -128,8 +164,18 @@ def test_trace_writes_a_table_and_two_drawings(cli, tmp_path):
         ("evaluate nowhere:policy", "No module named 'nowhere'"),
         ("pareto --solvers json:nothing", "importing json:nothing failed"),
         ("pareto --published --trucks 7", "not 7"),
+        ("pareto --published --tasks 70", "no runs are published"),
+        ("pareto --published --seed 1", "--seed is for training"),
+        ("pareto --solvers rule-sweep,random --budget 5", "--budget is for training"),
+        ("pareto --objectives idle,cost", "unknown objective 'cost'"),
+        ("pareto --tasks 20001", "20,000 tasks"),
+        (
+            "evaluate random --objectives idle,empty,turnaround --preference 0.5",
+            "a weight for each",
+        ),
+        ("evaluate random --tasks 1000000 --offline 1", "20,000 tasks"),
         ("study atlantis", "unknown study 'atlantis'"),
-        ("figures", "has no run"),
+        ("figures --records .", "has no run"),
         ("report .", "has no runs"),
         ("score missing.csv", "missing.csv"),
         ("regression --baseline damaged.json", "damaged.json"),

@@ -8,8 +8,7 @@ import pytest
 from moo_dispatch.experiments.evaluation import Sample, evaluate
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.schedule import Schedule
-from moo_dispatch.studies.files import read_study
-from moo_dispatch.studies.plan import Plan
+from moo_dispatch.studies.study import read_study
 from moo_dispatch.terminal.model import get_scenario
 
 ROOT = Path(__file__).parent.parent
@@ -39,7 +38,7 @@ def test_the_python_examples_run():
 
 def test_the_study_example_plans(tmp_path):
     (tmp_path / "mine.toml").write_text(*examples("studies.md", "toml"))
-    plan = Plan.of(read_study(tmp_path / "mine.toml"), "standard", RunStore(tmp_path), False)
+    plan = read_study(tmp_path / "mine.toml").plan("standard", RunStore(tmp_path))
     assert len({job.key for job in plan.all_jobs}) == 12
 
 

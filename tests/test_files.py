@@ -1,5 +1,6 @@
 """A command replaces or deletes only what this product wrote."""
 
+import errno
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,33 @@ def test_trace_refuses_before_it_writes_anything(name, cli, tmp_path):
     code, _, message = cli(*TRACE, "--out", tmp_path)
     assert (code, name in message) == (2, True)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("pareto", "summary.csv"),
+        ("pareto", "anytime.png"),
+        ("head-to-head", "report.md"),
+        ("study outer-loop", "table_5_5.csv"),
+        ("figures", "index.md"),
+        ("check-model", "bounds.csv"),
+    ],
+)
+def test_a_users_file_stops_a_command_before_its_work(command, name, cli, tmp_path):
+    (tmp_path / name).write_text("mine")
+    code, _, message = cli(*command.split(), "--out", tmp_path)
+    assert (code, message.count("\n"), name in message) == (2, 1, True)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_file_system_without_locks_is_named_before_the_work(cli, tmp_path, monkeypatch):
+    def no_locks(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", no_locks)
+    code, _, message = cli("pareto", "--out", tmp_path)
+    assert (code, message.count("\n"), "can't lock" in message) == (2, 1, True)
 
 
 @pytest.mark.parametrize("folder", ["paper_figures", "results/fidelity", None])

@@ -19,6 +19,7 @@ from distributed import Client
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.runner import run_jobs
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.solvers.base import BaseSolver
 from moo_dispatch.sources import fingerprint
 from moo_dispatch.workers import cluster, time_slices
 from moo_dispatch.workers.scheduling import Resources
@@ -143,8 +144,8 @@ def test_a_worker_with_other_code_refuses_the_task():
 
 
 @dataclass(frozen=True)
-class Fatal:
-    builds_on = ()
+class Fatal(BaseSolver):
+    version = 1
 
     def solve(self, *_):
         os._exit(1)

@@ -9,15 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from moo_dispatch.experiments import regression
+from moo_dispatch.experiments import published
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.learning.ppo import Tastes
+from moo_dispatch.learning.optimiser import Optimiser
+from moo_dispatch.learning.ppo import ParameterNoise
 from moo_dispatch.solvers import evolution_strategies
 from moo_dispatch.solvers.gp.operators import Breeding
+from moo_dispatch.studies import gate
 from tests.running import run_here
 
 ROOT = Path(__file__).parent.parent
-BASELINE = regression.read_baseline(ROOT / "results" / "regression.json")
+BASELINE = gate.read_baseline(ROOT / "results" / "regression.json")
 
 
 @pytest.mark.parametrize(("expected", "code", "word"), [(0.1, 0, "ok"), (0.9, 1, "FELL")])
@@ -31,9 +33,10 @@ def test_the_command_prints_old_and_new_and_fails_below(expected, code, word, cl
 
 
 def test_accepting_writes_a_baseline_that_then_passes(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(regression, "BUDGETS", {"rule-sweep": 0})
-    only = {"gp-moead": regression.shipped()["gp-moead"]}
-    monkeypatch.setattr(regression, "shipped", lambda: only)
+    study = gate.gate_study({"rule-sweep": 0})
+    monkeypatch.setattr(gate, "unpublished_study", lambda _: study)
+    only = {"gp-moead": published.shipped()["gp-moead"]}
+    monkeypatch.setattr(published, "shipped", lambda: only)
     assert cli("regression", "--baseline", tmp_path / "new.json", "--accept")[0] == 0
     code, out, _ = cli("regression", "--baseline", tmp_path / "new.json")
     assert (code, [line.split()[0] for line in out.splitlines()]) == (0, ["shipped", "trained"])
@@ -42,6 +45,8 @@ def test_accepting_writes_a_baseline_that_then_passes(cli, tmp_path, monkeypatch
 def test_it_fails_for_a_changed_simulator(tmp_path):
     copy = shutil.copytree(ROOT / "moo_dispatch", tmp_path / "moo_dispatch")
     events = copy / "simulator" / "events.py"
+    shutil.copytree(published.STORE.folder, copy / "published")
+    assert "30 - 2 * queued" in events.read_text()
     events.write_text(events.read_text().replace("30 - 2 * queued", "30 - 2.01 * queued"))
     compiled = {name: BASELINE.policies[name] for name in ("pamoo-es", "gp-nsga2")}
     short = BASELINE.model_copy(
@@ -56,27 +61,30 @@ def test_it_fails_for_a_changed_simulator(tmp_path):
         text=True,
         check=False,
     )
-    assert result.returncode == 1
-    assert {line.split()[-1] for line in result.stdout.splitlines()[:2]} <= {"FELL", "ROSE"}
+    verdicts = {line.split()[1]: line.split()[-1] for line in result.stdout.splitlines()}
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert {verdicts[name] for name in compiled} <= {"FELL", "ROSE"}
 
 
-def no_pull(self, network, rollout, advantages, left, loss=Tastes.loss):
+def no_pull(self, network, rollout, advantages, left, loss=ParameterNoise.loss):
     return loss(self, network, rollout, 0 * advantages, left)
 
 
-@pytest.mark.parametrize(
-    ("name", "fault"),
-    [
-        ("pamoo-es", (evolution_strategies, "standard_ranks", lambda costs: 0 * costs)),
-        ("gp-nsga2", (Breeding, "_child", lambda _self, mother, _father: mother)),
-        ("gp-moead", (Breeding, "_child", lambda _self, mother, _father: mother)),
-        ("pamoo", (Tastes, "loss", no_pull)),
-        ("ppo", (Tastes, "loss", no_pull)),
-        ("gp", (Breeding, "_child", lambda _self, mother, _father: mother)),
-    ],
-)
-def test_it_fails_for_a_solver_whose_learning_is_broken(name, fault, tmp_path, monkeypatch):
-    monkeypatch.setattr(*fault)
-    (job,) = regression.training_jobs({name: BASELINE.solvers[name].budget})
-    (verdict,) = regression.judge_trained(BASELINE, [run_here(job, RunStore(tmp_path))])
-    assert verdict.outcome == "FELL"
+NO_RANKS = (evolution_strategies, "standard_ranks", lambda costs: 0 * costs)
+NO_BREEDING = (Breeding, "_child", lambda _self, mother, _father: mother)
+NO_PULL = (ParameterNoise, "loss", no_pull)
+NO_STEPS = (Optimiser, "descend", lambda *_: None)
+FAULTS = {
+    **dict.fromkeys(["pamoo-es"], NO_RANKS),
+    **dict.fromkeys(["gp-nsga2", "gp-moead", "gp"], NO_BREEDING),
+    **dict.fromkeys(["pamoo", "outer-loop", "ppo"], NO_PULL),
+    **dict.fromkeys(["drl-hh", "imitation"], NO_STEPS),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_it_fails_for_a_solver_whose_learning_is_broken(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(*FAULTS[name])
+    expected, store = BASELINE.solvers[name], RunStore(tmp_path)
+    (job,) = gate.gate_study({name: expected.budget}).plan("quick", store).all_jobs
+    assert gate.judge_trained(name, expected, run_here(job, store)).outcome in ("FELL", "STUCK")

@@ -1,24 +1,26 @@
 """The HTML report, and the replays in it."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import moo_dispatch as md
-from moo_dispatch.experiments.comparisons import Request, read_comparison
-from moo_dispatch.experiments.profiles import Sizes
+from moo_dispatch.experiments.comparisons import read_comparison
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.playing import steps
 from moo_dispatch.reporting.html_report import write_html_report
 from moo_dispatch.reporting.replay import Cargo, at_time, replay
+from moo_dispatch.studies.comparing import comparison_study
+from moo_dispatch.studies.running import run_studies
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.routes import Routes
 from moo_dispatch.terminal.seeds import Stream
-from tests.running import run_here
+from moo_dispatch.workers.scheduling import Resources
+from tests.running import train_here
 from tests.terminals import SMALL
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -52,11 +54,14 @@ def test_the_cranes_tracks_add_up_to_the_idle_time(episode):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("comparison")
     solvers = {"pamoo-es": "pamoo-es", NAME: lambda seen: seen.empty_m}
-    request = Request.of(solvers, "quick", [14], [0, 1], "extended", 600, False)
-    jobs = [replace(job, scenario=SMALL, sizes=Sizes(4, 4, 2)) for job in request.jobs]
-    for job in jobs:
-        run_here(job, RunStore(folder / "runs"))
-    md.Comparison(request._replace(jobs=jobs).record(folder)).write(folder)
+    study = comparison_study(solvers, "quick", 600, scenario=SMALL, repeats=2)
+    run_studies(
+        [study.model_copy(update={"curve_episodes": 2})],
+        "quick",
+        folder,
+        Resources(),
+        train=train_here,
+    )
     write_html_report(folder, folder / "report.html")
     return folder
 
@@ -102,8 +107,27 @@ def test_the_report_works_offline_and_keeps_names_as_text(folder):
     assert (requests, errors) == ([report.as_uri()], [])
 
 
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
+@pytest.mark.parametrize(("objectives", "views"), [("turnaround", 1), ("turnaround,idle,empty", 3)])
+def test_one_or_three_objectives_reach_every_file(objectives, views, tmp_path):
+    solvers, errors = ["rule-sweep", "pamoo-es"], []
+    study = comparison_study(solvers, "quick", 600, scenario=SMALL, objectives=objectives)
+    run_studies([study], "quick", tmp_path, Resources(), train=train_here)
+    row = pd.read_csv(tmp_path / "fronts.csv").iloc[-3 if views > 1 else -1]
+    options = {"objectives": objectives, "preference": row["preference"], "episodes": 16}
+    replayed = md.evaluate(tmp_path / row["policy"], SMALL, **options)
+    assert replayed["turnaround_min"].mean() == pytest.approx(row["turnaround_min"])
+    write_html_report(tmp_path, tmp_path / "report.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
+        page.on("pageerror", errors.append)
+        page.goto((tmp_path / "report.html").as_uri())
+        page.wait_for_selector("#fronts >> text=Turnaround (min)")
+        assert (page.locator("#view option").count(), errors) == (views, [])
+
+
 def test_a_folder_of_studies_is_read_one_scenario_at_a_time():
     records = Path(__file__).parent.parent / "results" / "paper"
     for asked, expected in ((None, "pareto"), ("config-2", "config-2")):
-        shown = {run.job["scenario"]["name"] for run in read_comparison(records, asked)}
+        shown = {run.job.scenario.name for run in read_comparison(records, asked)}
         assert shown == {expected}

@@ -8,13 +8,13 @@ import pytest
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments import jobs
-from moo_dispatch.experiments.older_runs import adopt_older
 from moo_dispatch.experiments.profiles import Sizes
 from moo_dispatch.experiments.runner import run_jobs
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.objectives import Objectives
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.policies.rules import rule_sweep
-from moo_dispatch.solvers.base import Checkpoint
+from moo_dispatch.solvers.base import BaseSolver, Checkpoint
 from moo_dispatch.solvers.evolution_strategies import PamooEs
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.seeds import Stream
@@ -28,8 +28,8 @@ def numbers(runs):
 
 
 @dataclass(frozen=True)
-class Spendthrift:
-    builds_on = ()
+class Spendthrift(BaseSolver):
+    version = 1
 
     def solve(self, problem, budget, seed):  # noqa: ARG002
         members = rule_sweep(problem.features)
@@ -54,7 +54,9 @@ def test_a_finished_run_is_reused_and_its_policies_give_its_numbers(tmp_path):
     ) == [run]
     assert not started
     test = draw_instances(SMALL, Stream.TEST, range(job.sizes.test_episodes))
-    assert np.array_equal(play_members(folder.members(run), test).objectives, run.objectives)
+    assert np.array_equal(
+        job.objectives.of(play_members(folder.members(run), test)), run.objectives
+    )
     assert len(run.points) <= 11
 
 
@@ -78,6 +80,7 @@ def test_any_change_of_settings_model_or_code_gives_another_run(monkeypatch):
         {},
         {"seed": 1},
         {"budget": 7},
+        {"objectives": Objectives("empty,idle")},
         {"mix": (SMALL,)},
         {"device": "cuda"},
         {"features": "thesis"},
@@ -102,7 +105,7 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("damage", ["{", '{"format_version": 2}', "[]"])
+@pytest.mark.parametrize("damage", ["{", '{"format_version": 99}', "[]"])
 def test_a_damaged_or_newer_run_is_named_and_left_in_place(damage, tmp_path):
     job, folder = job_for("rule-sweep"), RunStore(tmp_path)
     record = tmp_path / run_here(job, folder).key / "run.json"
@@ -125,7 +128,16 @@ def test_older_runs_stand_in_only_for_the_same_settings(tmp_path, monkeypatch):
     monkeypatch.setattr(jobs, "fingerprint", lambda: {"source": "edited"})
     today = job_for("pamoo-es-calibrated")
     assert today.key != stored.key
-    assert adopt_older(today, folder).key == stored.key
+    assert today.found_in(folder).key == stored.key
     other_base = replace(today.bases[0], solver=PamooEs(sigma=0.2))
-    for change in ({"budget": 500}, {"bases": (other_base,)}, {"sizes": Sizes(3)}):
-        assert adopt_older(replace(today, **change), folder).stored_as is None
+    for change in (
+        {"budget": 500},
+        {"bases": (other_base,)},
+        {"sizes": Sizes(3)},
+        {"problem_version": 2},
+        {"objectives": Objectives("idle")},
+    ):
+        assert replace(today, **change).found_in(folder).stored_as is None
+    monkeypatch.setattr(PamooEs, "version", 2)
+    assert job_for("pamoo-es-calibrated").found_in(folder).stored_as is None
+    assert job_for("pamoo-es").found_in(folder, or_version=1).key == job.bases[0].key

@@ -1,6 +1,8 @@
 """Study files, and what is published from the built-in ones."""
 
 import re
+import shutil
+from math import nan
 from pathlib import Path
 
 import pandas as pd
@@ -11,8 +13,12 @@ from moo_dispatch.experiments import published
 from moo_dispatch.experiments.profiles import PROFILES
 from moo_dispatch.experiments.runner import with_bases
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.studies.files import built_in_studies, find_studies
-from moo_dispatch.studies.plan import Plan
+from moo_dispatch.studies import publishing
+from moo_dispatch.studies.outputs.curves import cost_to_reach
+from moo_dispatch.studies.running import run_studies
+from moo_dispatch.studies.study import built_in_studies, find_studies, unpublished_study
+from moo_dispatch.workers.scheduling import Resources
+from tests.running import train_here
 from tests.terminals import SMALL
 
 ROOT = Path(__file__).parent.parent
@@ -48,8 +54,8 @@ rows = [{ run = "dense", without = 11 }]
 
 
 def jobs_of(name, profile="paper"):
-    (study,) = find_studies(name)
-    return with_bases(Plan.of(study, profile, RunStore(Path("nowhere")), False).all_jobs)
+    (study,) = find_studies(name).values()
+    return with_bases(study.plan(profile, RunStore(Path("nowhere"))).all_jobs)
 
 
 def test_a_study_file_runs_and_trains_each_policy_once(cli, tmp_path):
@@ -81,6 +87,8 @@ def test_a_study_file_runs_and_trains_each_policy_once(cli, tmp_path):
         ('file = "points"', 'file = "../points"', "file"),
         ('file = "points"', 'file = "Table"', "same file"),
         ('title = "Mine"', "title = Mine", "line 3"),
+        ("trucks = [30]", f"trucks = {list(range(1, 101))}\nseeds = 1000", "10,000 runs"),
+        ("trucks = [30]", 'objectives = ["cost"]', "unknown objective"),
     ],
 )
 def test_a_faulty_study_is_refused_before_any_training(old, new, cause, cli, tmp_path):
@@ -102,7 +110,7 @@ def test_a_study_is_found_by_what_it_makes():
 
 
 def test_the_figures_command_gives_the_committed_tables(cli, tmp_path):
-    assert cli("figures", "--records", ROOT / "results" / "paper", "--out", tmp_path)[0] == 0
+    assert cli("figures", "--out", tmp_path)[0] == 0
     committed = ROOT / "paper_figures"
     assert {path.name for path in tmp_path.glob("[!.]*")} == {
         path.name for path in committed.glob("[!.]*")
@@ -112,12 +120,62 @@ def test_the_figures_command_gives_the_committed_tables(cli, tmp_path):
             assert path.read_bytes() == (committed / path.name).read_bytes(), path.name
 
 
-def test_the_shipped_runs_are_copies_of_the_published_records():
-    files = list(published.FOLDER.glob("*/*"))
-    assert files
-    for path in files:
-        record = ROOT / "results" / "paper" / "runs" / path.relative_to(published.FOLDER)
-        assert path.read_bytes() == record.read_bytes()
+def test_every_published_run_is_found_by_its_study_and_the_index_follows_from_them(tmp_path):
+    store = RunStore(shutil.copytree(published.STORE.folder, tmp_path / "runs"))
+    (store.folder / published.INDEX).unlink()
+    planned = publishing.plan_built_in(store)
+    used = with_bases(job for _, plan in planned.values() for job in plan.all_jobs)
+    assert set(used) == set(store.keys())
+    assert publishing.update_index(planned, store) == published.index()
+    assert all("features" in study.model_fields_set for study, _ in planned.values())
+
+    policy = store.folder / published.shipped()["pamoo-es"] / "policy-0.safetensors"
+    policy.write_bytes(policy.read_bytes()[:-8])
+    with pytest.raises(md.InputError, match=policy.name):
+        publishing.update_index({"additions": planned["additions"]}, store)
+
+
+def test_two_studies_may_not_write_one_file(cli, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.toml").write_text(STUDY)
+    code, _, message = cli("study", tmp_path / "a.toml", tmp_path / "b.toml", "--out", tmp_path)
+    assert (code, "two outputs would write table.md" in message) == (2, True)
+
+
+def test_a_study_takes_its_own_terminal_and_the_solvers_that_the_command_names(cli, tmp_path):
+    shutil.copy(ROOT / "tests" / "data" / "release-0.3" / "terminal.toml", tmp_path)
+    mine = f"{ROOT / 'docs' / 'examples' / 'my_policy.py'}:balanced"
+    (tmp_path / "mine.toml").write_text(f"""
+        format_version = 1
+        title = "Mine"
+        scenario = "terminal.toml"
+        objectives = ["turnaround", "idle", "empty"]
+        runs = {{ mine.solver = '{mine}', rule-sweep = {{}} }}
+        outputs = [
+            {{ file = "points", kind = "points", title = "", rows = [{{ run = "mine" }}] }},
+            {{ file = "fronts", kind = "fronts", title = "", rows = [{{ run = "rule-sweep" }}] }},
+        ]""")
+    command = ("study", tmp_path / "mine.toml", "--profile", "quick", "--out", tmp_path)
+    assert "unknown solver" in cli(*command)[2]
+    assert cli(*command, "--solvers", mine)[0] == 0
+    assert pd.read_csv(tmp_path / "points.csv").shape == (10, 4)
+
+
+@pytest.mark.parametrize(("hypervolume", "seconds"), [(0.4, 1), (0.6, 6), (0.75, 35), (0.9, nan)])
+def test_the_cost_to_reach_a_hypervolume_is_read_off_the_curve(hypervolume, seconds):
+    curve = pd.DataFrame({"seconds": [1, 11, 30, 40], "hypervolume": [0.5, 0.7, 0.65, 0.8]})
+    assert cost_to_reach(curve, "seconds", hypervolume) == pytest.approx(seconds, nan_ok=True)
+
+
+def test_head_to_head_makes_every_table_and_again_from_what_was_kept(tmp_path):
+    changes = {"scenario": SMALL, "trucks": [], "seeds": 1, "futures": 2, "curve_episodes": 2}
+    study = unpublished_study("head-to-head").model_copy(update=changes)
+    first, second = (
+        run_studies([study], "quick", tmp_path, Resources(1), train=train_here)[1] for _ in "ab"
+    )
+    assert first == second  # timings too, so nothing was replayed
+    lines = [len(pd.read_csv(tmp_path / f"{n}.csv")) for n in ("leads", "calibration", "lookahead")]
+    assert lines == [6, 8, 3]
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Questions asked of finished runs: who leads, and what calibration and look-ahead add."""
+"""Measurements that replay the policies of finished runs."""

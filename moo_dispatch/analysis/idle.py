@@ -4,20 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from moo_dispatch.analysis.follow_ups import Rows
+from moo_dispatch.analysis.measurements import Rows
 from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.experiments.hindsight import offline_idle_s
 from moo_dispatch.experiments.jobs import Job
+from moo_dispatch.objectives import time_weight
 from moo_dispatch.policies.base import Member
 from moo_dispatch.policies.playing import play
 from moo_dispatch.simulator.episodes import Batch
-from moo_dispatch.solvers.imitation import TEACHER, Imitation, watch, with_teacher
+from moo_dispatch.solvers.imitation import TEACHER, watch, with_teacher
 from moo_dispatch.terminal.cases import Case
 
 
 def idle_end(members: Sequence[Member]) -> Member:
     """A population comes sorted from the least idle time on validation instances."""
-    return max(members, key=lambda member: member.preference or 0.0)
+    return max(members, key=lambda member: float(time_weight(member.preference or 0.0)))
 
 
 def idle(job: Job, members: Sequence[Member], case: Case) -> Rows:
@@ -37,8 +38,8 @@ def offline(_: Job, members: Sequence[Member], case: Case, instance: int, swaps:
 def imitation(job: Job, members: Sequence[Member], case: Case, split: str) -> Rows:
     """Agreement is counted in the pupil's own episodes, where it had more than one choice."""
     pupil, scenario = idle_end(members).policy, case.build()
-    if split == "training" and isinstance(job.solver, Imitation):
-        instances = job.solver.first_lessons(job.problem())[scenario]
+    if split == "training" and job.solver.replays_training:
+        instances = job.solver.first_instances_of(job.problem())[scenario]
     else:
         instances = Sample(scenario).draw(range(job.sizes.test_episodes // 4))
     batch = Batch(instances, with_teacher(pupil.features))

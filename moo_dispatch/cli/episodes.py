@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
@@ -11,6 +11,7 @@ from moo_dispatch.cli.options import (
     AsJson,
     Count,
     Device,
+    ObjectivesOption,
     Seed,
     Workers,
     note,
@@ -18,7 +19,7 @@ from moo_dispatch.cli.options import (
     progress_bars,
 )
 from moo_dispatch.cli.terminals import Where
-from moo_dispatch.errors import InputError
+from moo_dispatch.errors import InputError, printable
 from moo_dispatch.files import claim
 
 if TYPE_CHECKING:
@@ -39,6 +40,13 @@ PolicyName = Annotated[
 ]
 
 
+class Played(NamedTuple):
+    policy: "Policy | LookAhead"
+    scenario: "Scenario"
+    preference: "Preference"
+    settings: dict[str, Any]  # all that decides the results, to be shown beside them
+
+
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Setup(Where):
@@ -52,7 +60,8 @@ class Setup(Where):
     tasks
         Tasks in all, in place of the scenario's.
     preference
-        The weight of idle time, from 0 to 1 (default 0.5), for a conditioned policy or look-ahead.
+        A weight for each objective, such as 0.5,0.2,0.3; or for two, the first one's, from 0 to 1.
+        They are equal by default. It is for a conditioned policy or look-ahead.
     schedule
         A preference that changes during the episode, as MINUTE:WEIGHT pairs: 0:0.1,20:0.9.
     lookahead
@@ -66,7 +75,8 @@ class Setup(Where):
     trucks: int | None = None
     cranes: int | None = None
     tasks: int | None = None
-    preference: float | None = None
+    objectives: ObjectivesOption = None
+    preference: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     schedule: str | None = None
     lookahead: int | None = None
     seed: Seed = 0
@@ -78,29 +88,51 @@ class Setup(Where):
 
         return Stream[self.split.upper()]
 
-    def resolve(self, name: str) -> tuple["Policy | LookAhead", "Scenario", "Preference"]:
+    def resolve(self, name: str) -> Played:
         from moo_dispatch.experiments.evaluation import with_lookahead
-        from moo_dispatch.experiments.naming import find_policy
-        from moo_dispatch.policies.playing import DEFAULT_PREFERENCE
+        from moo_dispatch.experiments.naming import find_policy, origin
+        from moo_dispatch.policies.expression import Expression
         from moo_dispatch.policies.portfolio import settle
-        from moo_dispatch.policies.schedule import Schedule, checked_preference
+        from moo_dispatch.policies.schedule import Schedule
+        from moo_dispatch.problems.registry import problem_of
+        from moo_dispatch.terminal.model import MODEL_VERSION
 
-        scenario = self.find().resized(self.trucks, self.cranes, self.tasks)
-        preference: Preference = DEFAULT_PREFERENCE
         if self.preference is not None and self.schedule is not None:
             raise InputError("give --preference or --schedule, not both")
-        if self.preference is not None:
-            preference = checked_preference(self.preference)
-        if self.schedule is not None:
-            preference = Schedule.parse(self.schedule)
-        policy = find_policy(name, scenario)
-        asked = self.preference is not None or self.schedule
-        if asked and not policy.conditioned and self.lookahead is None:
+        scenario = self.find().resized(self.trucks, self.cranes, self.tasks)
+        objectives = problem_of(scenario, self.objectives).objectives
+        fixed = objectives.preference(self.preference)
+        asked = fixed if self.schedule is None else Schedule.parse(self.schedule, objectives)
+        found = find_policy(name, scenario)
+        if not (heeded := found.conditioned or self.lookahead is not None) and (
+            self.preference or self.schedule
+        ):
             note(f"{name} is not conditioned on a preference, so it acts the same at any")
-        policy, preference = settle(policy, preference)
+        policy, preference = settle(found, asked)
+        name, trained_on = origin(name, scenario)
+        weights = objectives.weights(fixed).round(12).tolist()
+        settings = {
+            "policy": name,
+            "trained_on": trained_on,
+            "decides": f"with look-ahead ({self.lookahead})" if self.lookahead else "reactively",
+            **({"formula": str(policy)} if isinstance(policy, Expression) else {}),
+            "objectives": list(objectives),
+            "preference": None if self.schedule else weights if weights[2:] else weights[0],
+            "uses_preference": heeded,
+            "schedule": self.schedule,
+            "scenario": scenario.name,
+            **({"layout": scenario.layout_origin} if scenario.terminal else {}),
+            "model_version": MODEL_VERSION,
+            "trucks": scenario.trucks,
+            "cranes": scenario.working_cranes if scenario.work else scenario.cranes,
+            "tasks": scenario.tasks,
+            "split": self.split,
+            "seed": self.seed,
+        }
         if self.lookahead is not None:
-            return with_lookahead(policy, scenario, self.lookahead), scenario, preference
-        return policy, scenario, preference
+            looking = with_lookahead(policy, scenario, self.lookahead)
+            return Played(looking, scenario, preference, settings)
+        return Played(policy, scenario, preference, settings)
 
 
 def evaluate(
@@ -116,7 +148,7 @@ def evaluate(
     device: Device = "cpu",
     as_json: AsJson = False,
 ) -> None:
-    """Give a policy's mean idle time, empty distance and makespan, with 95% intervals.
+    """Give a policy's mean idle time, empty distance, turnaround and more, with 95% intervals.
 
     Parameters
     ----------
@@ -133,11 +165,10 @@ def evaluate(
     from moo_dispatch.experiments import evaluation
     from moo_dispatch.learning.devices import check_device, on_device
     from moo_dispatch.metrics.intervals import half_width
-    from moo_dispatch.terminal.model import MODEL_VERSION
     from moo_dispatch.workers.local import available_cores
 
     check_device(device)
-    player, scenario, preference = setup.resolve(policy)
+    player, scenario, preference, settings = setup.resolve(policy)
     on_device(player, device)
     sample = evaluation.Sample(scenario, episodes, setup.seed, setup.stream)
     if plot:
@@ -163,27 +194,16 @@ def evaluate(
         )
 
     results = outcomes._asdict() | results
-    heading = {
-        "policy": policy,
-        "decides": "reactively"
-        if setup.lookahead is None
-        else f"with look-ahead ({setup.lookahead})",
-        **({"formula": str(player)} if hasattr(player, "tokens") else {}),
-        "scenario": scenario.name,
-        **({"layout": scenario.layout_origin} if scenario.terminal else {}),
-        "model_version": MODEL_VERSION,
-        "trucks": scenario.trucks,
-        "cranes": scenario.cranes,
-        "tasks": scenario.tasks,
-        "episodes": episodes,
-    }
+    heading = settings | {"episodes": episodes}
     if as_json:
         for name, values in results.items():
             heading |= {name: float(values.mean()), f"{name}_ci95": half_width(values)}
         print_json(heading | {f"{name}_bound": float(low.mean()) for name, low in least.items()})
         return
     for name, value in heading.items():
-        print(f"{name:<17} {value}")
+        if value is not None:
+            shown = ",".join(map(str, value)) if isinstance(value, list) else value
+            print(f"{name:<17} {printable(shown)}")
     for name, values in results.items():
         interval = f" ± {half_width(values):.2f}" if episodes > 1 else ""
         bound = f"  (lower bound {least[name].mean():.2f})" if name in least else ""
@@ -198,12 +218,17 @@ def trace(
     Parameters
     ----------
     out
-        Folder for trace.csv, gantt.png and terminal.png.
+        Folder for trace.csv, gantt.png, terminal.png and, where vessels arrive, calls.csv.
     """
     from moo_dispatch.experiments.evaluation import Sample
     from moo_dispatch.reporting.episode_files import write_trace
 
-    player, scenario, preference = setup.resolve(policy)
-    claim(out, ("trace.csv", "gantt.png", "terminal.png"), (setup.scenario, setup.work_list))
+    player, scenario, preference, settings = setup.resolve(policy)
+    names = ["trace.csv", "gantt.png", *["terminal.png"] * scenario.map.layout.can_be_drawn]
+    claim(
+        out,
+        [*names, *["calls.csv"] * bool(scenario.operations.calls)],
+        (setup.scenario, setup.work_list),
+    )
     write_trace(player, Sample(scenario, 1, setup.seed, setup.stream), preference, out)
-    note(f"trace.csv and its drawings are in {out}")
+    note(f"{settings['policy']}'s trace.csv and its drawings are in {out}")

@@ -7,14 +7,15 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from moo_dispatch.cli.compare import head_to_head, pareto
+from moo_dispatch.cli.compare import pareto
 from moo_dispatch.cli.episodes import evaluate, trace
 from moo_dispatch.cli.fidelity import check_model, fit_model
 from moo_dispatch.cli.planning import fit, plan, template
+from moo_dispatch.cli.publishing import figures, ship
 from moo_dispatch.cli.regression import regression
 from moo_dispatch.cli.report import report
 from moo_dispatch.cli.score import score
-from moo_dispatch.cli.studies import figures, ship, study
+from moo_dispatch.cli.studies import head_to_head, study
 from moo_dispatch.errors import InputError, printable
 
 app = App(

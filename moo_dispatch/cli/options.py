@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
@@ -34,6 +34,14 @@ Scheduler = Annotated[
 ReuseOlder = Annotated[
     bool,
     Parameter(help="Also reuse runs with the same settings that another version has trained."),
+]
+ProfileOption = Literal["quick", "standard", "paper"]
+ObjectivesOption = Annotated[
+    str | None,
+    Parameter(
+        help="One to three to minimise, such as turnaround,idle,empty. By default the "
+        "scenario's own, which for most are idle,empty."
+    ),
 ]
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 

@@ -1,53 +1,60 @@
 """The regression gate's command."""
 
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from moo_dispatch.cli.compare import run_showing_progress
-from moo_dispatch.cli.options import Workers, note
-from moo_dispatch.errors import InputError
+from moo_dispatch.cli.options import Workers, comma_list, note
+from moo_dispatch.errors import InputError, look_up
 
 if TYPE_CHECKING:
     from moo_dispatch.experiments.records import Run
+    from moo_dispatch.studies.study import Study
+
+BASELINE = Path("results/regression.json")
 
 
-def _train(budgets: Mapping[str, int | None], seeds: int, workers: int | None) -> list["Run"]:
-    from moo_dispatch.experiments.regression import training_jobs
-    from moo_dispatch.experiments.store import RunStore
+def _train(study: "Study", workers: int | None) -> dict[str, list["Run"]]:
+    from moo_dispatch.cli.progress import train_showing_progress as train
+    from moo_dispatch.studies.running import run_studies
     from moo_dispatch.workers.scheduling import Resources
 
     with TemporaryDirectory() as scratch:
-        return run_showing_progress(
-            training_jobs(budgets, seeds), RunStore(Path(scratch)), Resources(workers)
-        )
+        (plan,), _ = run_studies([study], "quick", Path(scratch), Resources(workers), train=train)
+        return {name: [plan.store.get(job.key) for job in jobs] for name, jobs in plan.jobs.items()}
 
 
-def _accept(path: Path, workers: int | None) -> None:
-    from moo_dispatch.experiments import regression as gate
-    from moo_dispatch.files import make_writable_folder, write_whole
+def _accept(path: Path, only: list[str], workers: int | None) -> None:
+    from moo_dispatch.experiments.published import shipped
+    from moo_dispatch.studies import gate
 
-    old = gate.read_baseline(path) if path.exists() else None
-    make_writable_folder(path.parent)
-    new = gate.new_baseline(_train(gate.BUDGETS, gate.SEEDS_FOR_BASELINE, workers))
+    old = gate.read_baseline(path) if path.exists() else gate.Baseline(solvers={})
+    specs = gate.gate_study().runs
+    budgets = {name: look_up("run of the gate", name, specs).budget for name in only or specs}
+    trained = _train(gate.gate_study(budgets, gate.SEEDS_FOR_BASELINE), workers)
+    new = gate.Baseline(
+        policies=old.policies if only else {n: gate.rescore(k) for n, k in shipped().items()},
+        solvers=(old.solvers if only else {})
+        | {name: gate.expected_of(runs) for name, runs in trained.items()},
+    )
     for part, field in (("shipped", "policies"), ("trained", "solvers")):
         for name, expected in getattr(new, field).items():
-            before = getattr(old, field, {}).get(name)
+            before = getattr(old, field).get(name)
             was = f"{before.hypervolume:.6f}" if before else "    none"
             print(f"{part} {name:<18} old {was}  new {expected.hypervolume:.6f}")
-    write_whole(path, f"{new.model_dump_json(indent=2, exclude_none=True)}\n".encode())
+    gate.write_baseline(new, path)
     note(f"Wrote {path}")
 
 
 def regression(
     *,
-    baseline: Path = Path("results/regression.json"),
+    baseline: Path = BASELINE,
     accept: bool = False,
+    solvers: str | None = None,
     workers: Workers = None,
 ) -> None:
-    """Fail if a shipped policy's hypervolume has moved, or a briefly trained solver's has fallen.
+    """Fail if a shipped policy's hypervolume has moved, or a solver no longer learns as it did.
 
     Parameters
     ----------
@@ -55,21 +62,25 @@ def regression(
         The file of expected hypervolumes and their tolerances.
     accept
         Measure a new baseline over several seeds, and write it to that file.
+    solvers
+        Train only these, with commas between, and leave the shipped policies out.
     """
-    from moo_dispatch.experiments import regression as gate
+    from moo_dispatch.studies import gate
     from moo_dispatch.terminal.model import MODEL_VERSION
 
+    only = comma_list("--solvers", solvers, str) if solvers else []
     if accept:
-        _accept(baseline, workers)
+        _accept(baseline, only, workers)
         return
     old = gate.read_baseline(baseline)
-    if old.model_version != MODEL_VERSION:
+    if old.model_version != MODEL_VERSION or not old.solvers:
         raise InputError(
-            f"{baseline} is for model version {old.model_version}; renew it with --accept"
+            f"{baseline} has no solvers for model version {MODEL_VERSION}; renew it with --accept"
         )
-    verdicts = gate.judge_shipped(old)
-    runs = _train({name: each.budget for name, each in old.solvers.items()}, 1, workers)
-    verdicts += gate.judge_trained(old, runs)
+    budgets = {name: look_up("solver", name, old.solvers).budget for name in only or old.solvers}
+    verdicts = [] if only else [gate.judge_shipped(*each) for each in old.policies.items()]
+    for name, (run,) in _train(gate.gate_study(budgets), workers).items():
+        verdicts.append(gate.judge_trained(name, old.solvers[name], run))
     for verdict in verdicts:
         print(
             f"{verdict.part} {verdict.name:<18} old {verdict.expected.hypervolume:.6f}  "

@@ -1,18 +1,28 @@
-"""The commands that run studies and publish their results."""
+"""The commands that run study files."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from moo_dispatch.cli.compare import run_showing_progress
-from moo_dispatch.cli.options import Device, ReuseOlder, Scheduler, Workers, note
-from moo_dispatch.errors import InputError
+from cyclopts import Parameter
+from cyclopts.validators import Number
 
-RECORDS = Path("results/paper")
+from moo_dispatch.cli.options import (
+    Device,
+    ProfileOption,
+    Repeats,
+    ReuseOlder,
+    Scheduler,
+    Workers,
+    comma_list,
+    note,
+)
+from moo_dispatch.files import claim, write_output
 
 
 def study(
     *names: str,
-    profile: Literal["quick", "standard", "paper"] = "standard",
+    profile: ProfileOption = "standard",
+    solvers: str | None = None,
     reuse_older: ReuseOlder = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -29,15 +39,15 @@ def study(
         Built-in studies, the tables or figures that they make (table-5-1), study files, or all.
     profile
         How long to train.
+    solvers
+        Your own solvers or policies that the studies' runs name, as module:object or a file.
     out
         Folder for tables, figures and runs; results/local/studies-PROFILE by default.
     """
-    from moo_dispatch.analysis.follow_ups import carry_out
-    from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.files import turn_to_write
-    from moo_dispatch.studies.files import built_in_studies, find_studies
-    from moo_dispatch.studies.measuring import follow_ups
-    from moo_dispatch.studies.plan import Plan
+    from moo_dispatch.cli.progress import train_showing_progress as train
+    from moo_dispatch.studies.comparing import with_own_solvers
+    from moo_dispatch.studies.running import run_studies
+    from moo_dispatch.studies.study import built_in_studies, find_studies
     from moo_dispatch.workers.scheduling import Resources
 
     if not names:
@@ -46,62 +56,53 @@ def study(
         return
     resources = Resources(workers, scheduler, device)
     out = out or Path("results", "local", f"studies-{profile}")
-    store, studies = RunStore(out / "runs"), [s for name in names for s in find_studies(name)]
-    plans = [Plan.of(each, profile, store, reuse_older, device) for each in studies]
-    run_showing_progress([job for plan in plans for job in plan.all_jobs], store, resources)
-    if needed := [each for plan in plans for each in follow_ups(plan)]:
-        note("Making the measurements that follow from the runs")
-        carry_out(needed, store, resources)
-
-    from moo_dispatch.studies.outputs import write_outputs
-
-    with turn_to_write(out):
-        page = write_outputs(plans, out)
+    own = comma_list("--solvers", solvers, str) if solvers else []
+    found = {key: each for name in names for key, each in find_studies(name).items()}
+    studies = [with_own_solvers(each, own, profile) for each in found.values()]
+    _, page = run_studies(studies, profile, out, resources, reuse_older, train, names)
     print(page, end="")
     note(f"Tables, figures and policies are in {out}")
 
 
-def figures(
+def head_to_head(
     *,
-    records: Path = RECORDS,
-    profile: Literal["quick", "standard", "paper"] = "paper",
-    out: Path = Path("paper_figures"),
+    trucks: str = "80,100,120",
+    profile: ProfileOption = "standard",
+    repeats: Repeats = 3,
+    futures: Annotated[int, Parameter(validator=Number(gte=2, lte=512))] = 12,
+    reuse_older: ReuseOlder = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    device: Device = "cpu",
+    out: Path = Path("results/local/head-to-head"),
 ) -> None:
-    """Rebuild every built-in study's tables and figures from finished runs, training nothing.
+    """Measure the leads between solver families, and what calibration and look-ahead add.
+
+    It takes most of an hour on two cores, and goes on where it stopped if it is repeated.
 
     Parameters
     ----------
-    records
-        A folder that `study all` has written into.
+    trucks
+        Fleet sizes, with commas between. Look-ahead is measured at the largest.
     profile
-        The one that it ran in.
+        How long to train.
+    repeats
+        Training seeds.
+    futures
+        Look-ahead's effort.
     out
-        Folder for the tables, the figures and their index page.
+        Folder for the report, its tables and the runs.
     """
-    from moo_dispatch.files import make_writable_folder, write_output
-    from moo_dispatch.studies.outputs import write_outputs
-    from moo_dispatch.studies.publishing import finished_plans
+    from moo_dispatch.cli.progress import train_showing_progress as train
+    from moo_dispatch.studies.running import run_studies
+    from moo_dispatch.studies.study import unpublished_study
+    from moo_dispatch.workers.scheduling import Resources
 
-    plans = finished_plans(records, profile)
-    make_writable_folder(out)
-    heading = "# Tables and figures\n\nWritten by `python -m benchmarks.figures`.\n\n"
-    index = out / "index.md"
-    write_output(index, heading + write_outputs(plans, out))
-    note(f"Tables and figures are in {out}; {index} shows them all")
-
-
-def ship(*, records: Path = RECORDS) -> None:
-    """For maintainers: copy the published runs into the package, and pick its named policies.
-
-    Parameters
-    ----------
-    records
-        A folder that `study all --profile paper` has written into.
-    """
-    from moo_dispatch.experiments.published import FOLDER
-    from moo_dispatch.studies.publishing import finished_plans, ship_runs
-
-    if not (FOLDER.parent.parent / "pyproject.toml").exists():
-        raise InputError("ship rewrites part of the package, so it only runs in a clone")
-    for name, key in ship_runs(finished_plans(records, "paper"), FOLDER).items():
-        print(f"{name:<20} {key}")
+    fleets = sorted(comma_list("--trucks", trucks, int), reverse=True)
+    changes = {"trucks": fleets, "seeds": repeats, "futures": futures}
+    chosen = unpublished_study("head-to-head").model_copy(update=changes)
+    resources = Resources(workers, scheduler, device)
+    claim(out, ["report.md"])
+    _, page = run_studies([chosen], profile, out, resources, reuse_older, train)
+    write_output(out / "report.md", page)
+    print(page, end="")

@@ -2,12 +2,14 @@
 
 import pkgutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.policy_files import load_policy
-from moo_dispatch.experiments.published import shipped, shipped_policy
+from moo_dispatch.experiments.published import GENERAL, STORE, shipped, shipped_policy, suited
+from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy, blaming
 from moo_dispatch.policies.rules import RULES
@@ -46,3 +48,22 @@ def find_policy(name: str, scenario: Scenario | None = None) -> Policy:
         names = ", ".join([*RULES, *shipped()])
         raise InputError(f"unknown policy {name!r}; give a file, module:object or one of {names}")
     return load_policy(name)
+
+
+def origin(name: str, scenario: Scenario) -> tuple[str, str]:
+    """The name of the policy that `find_policy` gives, and what it was trained on."""
+    if name in RULES:
+        return name, "nothing: it is a rule"
+    name, path = suited(name, scenario), Path(name).resolve()
+    store, key = RunStore(path.parent.parent), path.parent.name
+    if name in shipped():
+        store, key = STORE, shipped()[name]
+    with suppress(InputError):
+        run = store.get(key)
+        if name in shipped() or path.name in (point.policy for point in run.points):
+            on, job = run.job.scenario, run.job
+            own = f"{on.name} ({on.trucks} trucks, {on.working_cranes} cranes, {on.tasks} tasks)"
+            where = "generated terminals" if job.solver == GENERAL else ", ".join(job.mix) or own
+            how = f"{job.features} features, seed {job.seed}, {run.episodes:,} episodes"
+            return name, f"{where}; {how}" if run.episodes else "nothing: it is made of rules"
+    return name, "unknown"

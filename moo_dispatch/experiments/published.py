@@ -1,4 +1,4 @@
-"""The published runs that ship in the package, and the policies named after their solvers."""
+"""The published runs, and the shipped policies that are named after some of them."""
 
 from functools import cache
 from pathlib import Path
@@ -6,58 +6,66 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.policies.base import Member, Policy, even_preferences
+from moo_dispatch.policies.base import Member, Policy
 from moo_dispatch.policies.portfolio import Portfolio
 from moo_dispatch.policies.scorer import Scorer
 from moo_dispatch.solvers.general import adapted
-from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
 
-FOLDER = Path(__file__).parent.parent / "published"
-GENERAL = "pamoo-es-general"
 INDEX = "index.json"
-STORE = RunStore(FOLDER)
+CLONE = Path(__file__).parents[2]
+_PACKED = Path(__file__).parents[1] / "published"  # building a wheel puts the clone's store here
+STORE = RunStore(_PACKED if (_PACKED / INDEX).exists() else CLONE / "results" / "paper" / "runs")
+GENERAL = "pamoo-es-general"
 
 
 class Index(BaseModel):
-    format_version: Literal[1] = 1
-    policies: dict[str, str]  # a solver's name, and the run that it stands for
+    format_version: Literal[2] = 2
+    policies: dict[str, str] = {}  # a shipped policy's name, and its run
+    listed: dict[str, list[str]] = {}  # by study, the runs that `--published` may show
 
 
 @cache
+def index() -> Index:
+    return Index.model_validate_json((STORE.folder / INDEX).read_bytes())
+
+
 def shipped() -> dict[str, str]:
-    return Index.model_validate_json((FOLDER / INDEX).read_bytes()).policies
-
-
-def shipped_members(name: str) -> list[Member]:
-    return STORE.members(STORE.get(shipped()[name]))
-
-
-def general_policy(scenario: Scenario) -> Scorer:
-    return adapted(cast("Scorer", shipped_members(GENERAL)[0].policy), scenario)
-
-
-def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
-    """One policy, whatever the solver's front is made of. If it has a front, it takes a preference.
-
-    Away from the terminal that it was trained on, `pamoo-es` means the general one.
-    """
-    elsewhere = scenario and scenario != SCENARIOS["pareto"].resized(scenario.trucks)
-    if scenario and (name == GENERAL or (name == "pamoo-es" and elsewhere)):
-        return general_policy(scenario)
-    members = shipped_members(name)
-    first = members[0]
-    if len(members) == 1:
-        return first.policy
-    if first.preference is None:  # a population, from the least idle time to the most
-        return Portfolio(members[::-1])
-    if members == [Member(first.policy, weight) for weight in even_preferences(len(members))]:
-        return first.policy
-    return Portfolio(members)
+    return index().policies
 
 
 def published_runs() -> list[Run]:
-    """Those of the `pareto` scenario."""
-    return [run for run in map(STORE.get, sorted(STORE.keys())) if not run.job.get("mix")]
+    return list(map(STORE.get, sorted({key for keys in index().listed.values() for key in keys})))
+
+
+def general_policy(scenario: Scenario) -> Scorer:
+    (scorer, _), *_ = STORE.artefact(shipped()[GENERAL]).members()
+    return adapted(cast("Scorer", scorer), scenario)
+
+
+def suited(name: str, scenario: Scenario | None) -> str:
+    """Away from the terminal that it was trained on, `pamoo-es` means the general one."""
+    if name != "pamoo-es" or scenario is None:
+        return name
+    home = STORE.get(shipped()[name]).job.scenario
+    return name if scenario == home.resized(scenario.trucks) else GENERAL
+
+
+def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
+    """One policy, whatever the run's front is made of. If it has a front, it takes a preference."""
+    if scenario and suited(name, scenario) == GENERAL:
+        return general_policy(scenario)
+    artefact = STORE.artefact(shipped()[name])
+    members, objectives = artefact.members(), artefact.run.minimised
+    first = members[0]
+    even = [Member(first.policy, weights) for weights in objectives.even(len(members))]
+    if len(members) == 1 or members == even:
+        return first.policy
+    if [each.is_time for each in objectives.each] != [True, False]:
+        raise InputError(f"no preference picks one of {name}'s policies; give one's file instead")
+    if first.preference is None:  # a population, from the least time to the most
+        return Portfolio(members[::-1])
+    return Portfolio(members)

@@ -1,23 +1,55 @@
 """What is recorded of a finished run."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
-from moo_dispatch.metrics.fronts import OBJECTIVES, Box, Points
+from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
+from moo_dispatch.terminal.scenario import Scenario
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is the same, but for what has a default here
+
+
+class JobRecord(BaseModel):
+    """A field that is newer than a run has its default there, in the scenario too."""
+
+    model_config = ConfigDict(populate_by_name=True, protected_namespaces=())
+
+    solver: str
+    solver_class: str = Field(alias="class")
+    solver_version: int | None = 1  # None for users' code
+    settings: dict[str, Any]
+    budget: int
+    scenario: Scenario
+    mix: list[str] = []
+    objectives: list[str] = list(DEFAULT_OBJECTIVES)
+    problem_version: int = 1
+    features: str
+    seed: int
+    sizes: dict[str, int]
+    read_at: list[float] = []
+    builds_on: list[str]
+    model_version: int
+    # These may change the numbers too, but a published run is found without them.
+    source: str
+    libraries: dict[str, str]
+    device: str = "cpu"
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
 
 
 class Point(BaseModel):
-    """One member of a front, with its objectives on each test instance."""
+    """One member of a front. Each objective's column is a field, with a value per test instance."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, list[FiniteFloat]] = Field(init=False)
 
     policy: str  # its file, or nothing for Python code, which is never stored
-    preference: float | None
-    idle_min_per_qc: list[FiniteFloat]
-    empty_m_per_task: list[FiniteFloat]
+    preference: Weights | None
 
 
 class Stage(BaseModel):
@@ -27,7 +59,7 @@ class Stage(BaseModel):
     seconds: float
     hypervolume: float
     share: float | None = None  # of the training, that this stage stands for
-    front: list[tuple[float, float]] | None = None  # means over all the test instances
+    front: list[list[float]] | None = None  # means over all the test instances
     idle_total_s: float | None = None  # of a lone policy: its mean over the scenarios trained on
 
 
@@ -36,13 +68,19 @@ class Run(BaseModel):
 
     format_version: int = FORMAT_VERSION
     key: str
-    job: dict[str, Any]
+    job: JobRecord
     box: Box
     episodes: int
     seconds: float
     curve: list[Stage]
-    points: list[Point]
+    points: list[Point] = Field(min_length=1)
     shown_as: str | None = Field(default=None, exclude=True)
+
+    @model_validator(mode="after")
+    def _has_every_objective(self) -> Self:
+        if any(set(point.__pydantic_extra__) != set(self.columns) for point in self.points):
+            raise ValueError(f"each point needs {', '.join(self.columns)}")
+        return self
 
     @property
     def label(self) -> str:
@@ -50,35 +88,41 @@ class Run(BaseModel):
 
     @property
     def solver(self) -> str:
-        return str(self.job["solver"])
+        return self.job.solver
 
     @property
     def trucks(self) -> int:
-        return int(self.job["scenario"]["trucks"])
+        return self.job.scenario.trucks
 
     @property
     def seed(self) -> int:
-        return int(self.job["seed"])
+        return self.job.seed
 
     @property
-    def hypervolume(self) -> float:
-        return hypervolume(self.box.normalise(self.front))
+    def minimised(self) -> Objectives:
+        return Objectives(self.job.objectives)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.minimised.columns
 
     @property
     def objectives(self) -> Points:
         """Shape (points, instances, objectives)."""
-        return np.array([[p.idle_min_per_qc, p.empty_m_per_task] for p in self.points]).swapaxes(
-            1, 2
-        )
+        return np.array([self.minimised.of(point) for point in self.points])
 
     @property
     def front(self) -> Points:
         return np.asarray(self.objectives.mean(axis=1))
 
+    @property
+    def hypervolume(self) -> float:
+        return hypervolume(self.box.normalise(self.front))
+
     def on_first(self, instances: int) -> "Run":
         """As if it had been scored on fewer test instances."""
         points = [
-            point.model_copy(update={name: getattr(point, name)[:instances] for name in OBJECTIVES})
+            point.model_copy(update={c: getattr(point, c)[:instances] for c in self.columns})
             for point in self.points
         ]
         return self.model_copy(update={"points": points})

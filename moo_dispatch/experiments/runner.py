@@ -7,7 +7,7 @@ from functools import partial
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.scoring import run_job
-from moo_dispatch.experiments.store import Parcel, RunStore
+from moo_dispatch.experiments.store import Artefact, RunStore
 from moo_dispatch.experiments.training import Progress
 from moo_dispatch.files import make_writable_folder, write_whole
 from moo_dispatch.workers.scheduling import Resources, work_through
@@ -29,19 +29,19 @@ class JobTask:
     def ready(self) -> bool:
         return all(base.key in self.done for base in self.job.bases)
 
-    def work(self) -> Callable[[], Iterator[Progress | Parcel]]:
+    def work(self) -> Callable[[], Iterator[Progress | Artefact]]:
         self.report(self.job, 0.0)
-        bases = [self.store.parcel(base.key) for base in self.job.bases]
+        bases = [self.store.artefact(base.key) for base in self.job.bases]
         return partial(run_job, self.job, bases, self.store.checkpoint(self.job.key))
 
-    def receive(self, reports: Progress | Parcel) -> bool:
-        if isinstance(reports, Parcel):
-            self.done[self.job.key] = self.store.save(reports)
+    def receive(self, message: Progress | Artefact) -> bool:
+        if isinstance(message, Artefact):
+            self.done[self.job.key] = self.store.save(message)
             return True
-        if reports.checkpoint:
-            write_whole(self.store.checkpoint_path(self.job.key), reports.checkpoint)
-        self.report(self.job, reports.share)
-        return bool(reports.checkpoint)
+        if message.checkpoint:
+            write_whole(self.store.checkpoint_path(self.job.key), message.checkpoint)
+        self.report(self.job, message.share)
+        return bool(message.checkpoint)
 
 
 def with_bases(jobs: Iterable[Job]) -> dict[str, Job]:

@@ -23,14 +23,14 @@ from moo_dispatch.policies.base import Member, Policy
 _RECORD = "run.json"
 
 
-class Parcel(NamedTuple):
+class Artefact(NamedTuple):
     """A run with its policy files, as it travels to and from workers."""
 
     run: Run
     files: dict[str, Stored]
 
     @classmethod
-    def of(cls, run: Run, policies: Sequence[Policy]) -> "Parcel":
+    def of(cls, run: Run, policies: Sequence[Policy]) -> "Artefact":
         """With a policy for each of the run's points, whose file names are filled in here."""
         files: dict[int, Stored] = {}
         for point, policy in zip(run.points, policies, strict=True):
@@ -69,15 +69,18 @@ class RunStore:
     def drop_checkpoint(self, key: str) -> None:
         self.checkpoint_path(key).unlink(missing_ok=True)
 
+    def __contains__(self, key: str) -> bool:
+        return (self.folder / key).exists()
+
     def find(self, key: str) -> Run | None:
-        return self.get(key) if (self.folder / key).exists() else None
+        return self.get(key) if key in self else None
 
     def get(self, key: str) -> Run:
         path = self.folder / key / _RECORD
         try:
             fields = json.loads(path.read_bytes())
-            if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:
-                raise InputError(f"this release reads format version {FORMAT_VERSION} only")
+            if isinstance(fields, dict) and fields.get("format_version") not in (1, FORMAT_VERSION):
+                raise InputError(f"this release reads format versions up to {FORMAT_VERSION}")
             run = Run.model_validate(fields)
             for point in run.points:
                 (path.parent / point.policy).stat()
@@ -87,26 +90,27 @@ class RunStore:
             ) from error
         return run
 
-    def parcel(self, key: str) -> Parcel:
+    def artefact(self, key: str) -> Artefact:
         run = self.get(key)
         names = {point.policy for point in run.points} - {""}
-        return Parcel(run, {name: read_policy_file(self.folder / key / name) for name in names})
+        return Artefact(run, {name: read_policy_file(self.folder / key / name) for name in names})
+
+    parcel = artefact
 
     def members(self, run: Run) -> list[Member]:
-        return self.parcel(run.key).members()
+        return self.artefact(run.key).members()
 
-    def save(self, parcel: Parcel) -> Run:
-        record = parcel.run.model_dump_json().encode()
+    def save(self, artefact: Artefact) -> Run:
+        record = artefact.run.model_dump_json(by_alias=True).encode()
         self._add(
-            parcel.run.key, {n: f.content for n, f in parcel.files.items()} | {_RECORD: record}
+            artefact.run.key, {n: f.content for n, f in artefact.files.items()} | {_RECORD: record}
         )
-        self.drop_checkpoint(parcel.run.key)
-        return parcel.run
+        self.drop_checkpoint(artefact.run.key)
+        return artefact.run
 
     def copy(self, key: str, to: "RunStore") -> None:
-        """The record and the policies, byte for byte."""
-        names = [_RECORD, *self.parcel(key).files]
-        to._add(key, {name: (self.folder / key / name).read_bytes() for name in names})
+        """With its policies and measurements, byte for byte."""
+        to._add(key, {path.name: path.read_bytes() for path in (self.folder / key).glob("[!.]*")})
 
     def _add(self, key: str, files: dict[str, bytes]) -> None:
         draft, final = self.folder / f".draft-{uuid4().hex}", self.folder / key

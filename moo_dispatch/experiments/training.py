@@ -17,7 +17,7 @@ SAVE_EVERY_S = 2.0
 SAVED_BYTES_PER_S = 1e6  # so a large checkpoint is saved less often
 
 
-class Moment(NamedTuple):
+class Snapshot(NamedTuple):
     """A solver's policies, and what they had cost."""
 
     share: float
@@ -39,23 +39,23 @@ def check_budget(job: Job, problem: Problem) -> None:
         )
 
 
-def _restore(problem: Problem, checkpoint: Stored) -> tuple[list[Moment], float]:
+def _restore(problem: Problem, checkpoint: Stored) -> tuple[list[Snapshot], float]:
     saved = decode_checkpoint(checkpoint)
     problem.resume_state = ResumeState(*saved["bookmark"])
-    moments = [
-        Moment(
+    snapshots = [
+        Snapshot(
             share, [Member(on_device(policy, problem.device), w) for policy, w in members], *cost
         )
         for share, members, *cost in saved["moments"]
     ]
-    return moments, saved["seconds"]
+    return snapshots, saved["seconds"]
 
 
 def train(
     job: Job, problem: Problem, saved: Stored | None
-) -> Generator[Progress, None, list[Moment]]:
-    """Returns the moments of the anytime curve, then the result."""
-    moments, seconds = _restore(problem, saved) if saved else ([], 0.0)
+) -> Generator[Progress, None, list[Snapshot]]:
+    """Returns the snapshots of the anytime curve, then the result."""
+    snapshots, seconds = _restore(problem, saved) if saved else ([], 0.0)
     last = None
     # Counted from the process's own clock, so that a busy machine doesn't add to it.
     clock, due_s = time.process_time(), seconds + SAVE_EVERY_S
@@ -65,17 +65,17 @@ def train(
         check_budget(job, problem)
         progress = checkpoint.progress or problem.episodes / max(job.budget, 1)
         share = max(share for share in CURVE_SHARES if share <= progress)
-        last, encoded = Moment(share, checkpoint.members, problem.episodes, seconds), None
-        if not moments or share > moments[-1].share:
-            moments.append(last)
+        last, encoded = Snapshot(share, checkpoint.members, problem.episodes, seconds), None
+        if not snapshots or share > snapshots[-1].share:
+            snapshots.append(last)
         if checkpoint.state is not None and seconds >= due_s:
-            bookmark = ResumeState(checkpoint.state, problem.episodes, problem.drawn, problem.turn)
-            content = {"bookmark": bookmark, "moments": moments, "seconds": seconds}
+            state = ResumeState(checkpoint.state, problem.episodes, problem.drawn, problem.turn)
+            content = {"bookmark": state, "moments": snapshots, "seconds": seconds}
             encoded = encode_checkpoint(content)
             due_s = seconds + max(SAVE_EVERY_S, len(encoded) / SAVED_BYTES_PER_S)
         yield Progress(progress, encoded)
         clock = time.process_time()
     if last is None:
         raise InputError(f"{job.name} yielded no checkpoint")
-    result = Moment(1.0, last.members, problem.episodes, seconds + time.process_time() - clock)
-    return [*(moment for moment in moments if moment.episodes < last.episodes), result]
+    result = Snapshot(1.0, last.members, problem.episodes, seconds + time.process_time() - clock)
+    return [*(snapshot for snapshot in snapshots if snapshot.episodes < last.episodes), result]

@@ -8,6 +8,7 @@ from moo_dispatch.experiments.evaluation import Sample, bounds, evaluate
 from moo_dispatch.fidelity.targets import table_4_4_scenarios, thesis_table
 from moo_dispatch.files import write_output
 from moo_dispatch.metrics.intervals import half_width
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES
 from moo_dispatch.policies.rules import THESIS_RULES
 from moo_dispatch.reporting.tables import to_markdown, write_spreadsheet
 from moo_dispatch.terminal.model import CONFIGURATIONS, MODEL, MODEL_VERSION, SCENARIOS
@@ -49,8 +50,8 @@ def room_left(episodes: int) -> pd.DataFrame:
     rows = []
     for scenario in [*(SCENARIOS["pareto"].resized(n) for n in (80, 100)), *SCENARIOS.values()]:
         sample = Sample(scenario, min(episodes, BOUND_EPISODES))
-        idle, empty = evaluate(THESIS_RULES["supply-demand"], sample).mean_objectives
-        least_idle, least_empty = bounds(sample).mean_objectives
+        idle, empty = DEFAULT_OBJECTIVES.means(evaluate(THESIS_RULES["supply-demand"], sample))
+        least_idle, least_empty = DEFAULT_OBJECTIVES.means(bounds(sample))
         rows.append((scenario.name, scenario.trucks, idle, least_idle, empty, least_empty))
     names = [
         "scenario",

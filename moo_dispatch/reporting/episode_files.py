@@ -5,6 +5,7 @@ from pathlib import Path
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.evaluation import Sample, rates_over_time
 from moo_dispatch.files import remove_output
+from moo_dispatch.objectives import describe
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.playing import Preference, steps
@@ -12,7 +13,7 @@ from moo_dispatch.policies.schedule import Schedule
 from moo_dispatch.reporting.episode_plots import plot_gantt, plot_response, plot_terminal
 from moo_dispatch.reporting.style import save_figure
 from moo_dispatch.reporting.tables import write_spreadsheet
-from moo_dispatch.simulator.trace import trace_table
+from moo_dispatch.simulator.trace import call_table, trace_table
 
 
 def write_trace(
@@ -21,7 +22,15 @@ def write_trace(
     """The sample's first episode, as a table, a Gantt chart and a map."""
     layout = sample.scenario.map.layout
     *_, batch = steps(policy, sample.draw(range(1)), preference)
-    trace, tasks = trace_table(batch, layout, sample.scenario.work), batch.instances.tasks[0]
+    vessels = sample.scenario.call_names if sample.scenario.operations.calls else ()
+    trace, tasks = (
+        trace_table(batch, layout, sample.scenario.work, vessels),
+        batch.instances.tasks[0],
+    )
+    if vessels:
+        write_spreadsheet(call_table(batch, vessels), folder / "calls.csv")
+    else:
+        remove_output(folder / "calls.csv")
     write_spreadsheet(trace, folder / "trace.csv")
     gantt_inches = (9, 1.5 + 0.16 * len(layout.cranes))
     save_figure(
@@ -46,6 +55,6 @@ def write_response(
     held = schedule.preferences[0]
     rates = {
         "scheduled": rates_over_time(policy, sample, schedule),
-        f"held at {held:g}": rates_over_time(policy, sample, held),
+        f"held at {describe(held)}": rates_over_time(policy, sample, held),
     }
     save_figure([path], lambda axes: plot_response(schedule, rates, axes), (3, 1), (6, 2))

@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
+from moo_dispatch.objectives import OBJECTIVES, time_weight
 from moo_dispatch.policies.schedule import Schedule
 from moo_dispatch.reporting.replay import Cargo, at_time, crane_positions, replay
-from moo_dispatch.reporting.style import COLOURS, EMPTY_LABEL, plot_text
+from moo_dispatch.reporting.style import COLOURS, plot_text
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.terminal.layout import Layout
 from moo_dispatch.terminal.routes import Routes
@@ -111,9 +112,9 @@ def plot_response(
         sns.lineplot(x=minutes, y=empty_m, ax=axes[2])
     end = max(run[-1, 0] for run in rates.values())
     times = [*(minute for minute in schedule.minutes if minute < end), end]
-    axes[0].step(times, schedule(times), where="post")
-    axes[0].set(ylabel="Weight of idle time", ylim=(-0.05, 1.05))
+    axes[0].step(times, time_weight(schedule(times)), where="post")
+    axes[0].set(ylabel="Weight of time", ylim=(-0.05, 1.05))
     axes[1].set(ylabel="Cranes idle (%)")
-    axes[2].set(ylabel=EMPTY_LABEL, xlabel="Time (min)")
+    axes[2].set(ylabel=OBJECTIVES["empty"].heading, xlabel="Time (min)")
     for ax in axes:
         ax.set_xlim(0, end)

@@ -1,5 +1,8 @@
 """Plots that compare solvers: fronts (Figure 5.5) and anytime curves (Figure 5.8)."""
 
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import combinations
 from typing import Any
 
 import moocore
@@ -8,48 +11,96 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
-from moo_dispatch.metrics.fronts import OBJECTIVES, on_front
-from moo_dispatch.reporting.style import (
-    EMPTY_LABEL,
-    IDLE_LABEL,
-    Looks,
-    labels_of,
-    plot_text,
-    solver_looks,
-)
+from moo_dispatch.metrics.fronts import on_front
+from moo_dispatch.objectives import OBJECTIVES
+from moo_dispatch.reporting.style import Looks, Panels, labels_of, plot_text, solver_looks
 
+_HEADINGS = {objective.column: objective.heading for objective in OBJECTIVES.values()}
 _COST_LABELS = {"episodes": "Simulated episodes", "seconds": "Training time (core-seconds)"}
 
 
-def attainment_band(runs: pd.DataFrame) -> pd.DataFrame:
-    """By idle time: the least distance that some seed attains, and that every seed does."""
+def attainment_band(runs: pd.DataFrame, pair: Sequence[str]) -> pd.DataFrame:
+    """By the first objective: the least of the second that some seed attains, and that all do."""
     runs = runs.sort_values("seed", kind="stable")
-    surfaces = moocore.eaf(runs[OBJECTIVES].to_numpy(), runs["seed"].to_numpy())
+    surfaces = moocore.eaf(runs[list(pair)].to_numpy(), runs["seed"].to_numpy())
     steps = pd.DataFrame(surfaces).pivot(index=0, columns=2, values=1).ffill()
     best, worst = steps.iloc[:, 0], steps.iloc[:, -1]
     # Where some seed has no policy at all, the band ends level with the highest point.
     return pd.DataFrame({"best": best, "worst": worst.fillna(np.max(surfaces[:, 1]))})
 
 
-def plot_fronts(fronts: pd.DataFrame, ax: Axes, looks: Looks | None = None) -> None:
-    """One fleet's fronts. A line joins the first seed's non-dominated policies.
+def _objectives(fronts: pd.DataFrame) -> list[str]:
+    return [column for column in fronts.columns if column in _HEADINGS]
 
-    Its other policies are faint. With several seeds, a band reaches from the best to the worst.
+
+def _plot_values(fronts: pd.DataFrame, column: str, ax: Axes, looks: Looks) -> None:
+    """With one objective, a line per solver and a mark per seed."""
+    solvers = list(fronts.groupby(labels_of(fronts), sort=False))
+    for line, (label, runs) in enumerate(solvers):
+        look: dict[str, Any] = looks[str(label)] | {"linestyle": "none"}
+        ax.plot(runs[column], [-line] * len(runs), **look)
+    ax.set_yticks(-np.arange(len(solvers)), [plot_text(label) for label, _ in solvers])
+    ax.set(xlabel=_HEADINGS[column])
+
+
+def plot_fronts(
+    fronts: pd.DataFrame, ax: Axes, looks: Looks | None = None, pair: Sequence[str] = ()
+) -> None:
+    """One fleet's fronts, in a `pair` of objectives' columns: the first two by default.
+
+    A line joins the first seed's policies that are non-dominated in that pair. Those dominated in
+    all the objectives are faint. With several seeds, a band reaches from the best to the worst.
     """
-    looks = looks or solver_looks(fronts)
+    looks, columns = looks or solver_looks(fronts), _objectives(fronts)
+    pair = list(pair or columns[:2])
+    ax.set(title=f"{fronts['trucks'].iloc[0]} trucks")
+    if len(pair) == 1:
+        _plot_values(fronts, pair[0], ax, looks)
+        return
     for label, runs in fronts.groupby(labels_of(fronts), sort=False):
-        look, first = looks[str(label)], runs[runs["seed"] == runs["seed"].min()][OBJECTIVES]
-        best, size = on_front(first), 4 if len(first) < 30 else 2
-        line = first[best].sort_values(OBJECTIVES).to_numpy().T
+        look, first = looks[str(label)], runs[runs["seed"] == runs["seed"].min()]
+        joined, size = on_front(first[pair]), 4 if len(first) < 30 else 2
+        line = first[joined][pair].sort_values(pair).to_numpy().T
         ax.plot(*line, label=plot_text(label), markersize=size, linewidth=1, **look)
-        faint: dict[str, Any] = look | {"linestyle": "none", "alpha": 0.3, "markersize": size - 1}
-        ax.plot(*first[~best].to_numpy().T, **faint)
+        best = on_front(first[columns])
+        for kept, alpha in ((best & ~joined, 1.0), (~best, 0.3)):
+            apart: dict[str, Any] = look | {"linestyle": "none", "alpha": alpha}
+            ax.plot(*first[kept][pair].to_numpy().T, markersize=size - 1, **apart)
         if runs["seed"].nunique() > 1:
-            band = attainment_band(runs)
+            band = attainment_band(runs, pair)
             shade = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
             ax.fill_between(band.index, band["best"], band["worst"], step="post", **shade)
-    ax.set(xlabel=IDLE_LABEL, ylabel=EMPTY_LABEL, title=f"{fronts['trucks'].iloc[0]} trucks")
+    ax.set(xlabel=_HEADINGS[pair[0]], ylabel=_HEADINGS[pair[1]])
     ax.legend(fontsize="small")
+
+
+def front_panels(readings: Mapping[str, pd.DataFrame], looks: Looks) -> Panels:
+    """A row per fleet, and a column per pair of objectives and titled reading."""
+    last = list(readings.values())[-1]
+    columns = _objectives(last)
+    pairs = list(combinations(columns, min(2, len(columns))))
+
+    def panel(trucks: int, pair: Sequence[str], title: str, ax: Axes) -> None:
+        if title != next(iter(readings)):
+            left = ax.figure.axes[ax.figure.axes.index(ax) - 1]
+            ax.sharex(left)
+            ax.sharey(left)
+        fronts = readings[title]
+        plot_fronts(fronts[fronts["trucks"] == trucks], ax, looks, pair)
+        ax.set_title(f"{trucks} trucks{title}")
+
+    return [
+        [partial(panel, trucks, pair, title) for pair in pairs for title in readings]
+        for trucks in sorted(last["trucks"].unique())
+    ]
+
+
+def anytime_panels(curves: pd.DataFrame, costs: Sequence[str], looks: Looks) -> Panels:
+    """A row per fleet, and a column per cost."""
+    return [
+        [partial(plot_anytime, fleet, cost, looks=looks) for cost in costs]
+        for _, fleet in curves.groupby("trucks")
+    ]
 
 
 def plot_anytime(curves: pd.DataFrame, cost: str, ax: Axes, looks: Looks | None = None) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,10 @@ from matplotlib.figure import Figure
 
 from moo_dispatch.files import write_output
 
-IDLE_LABEL = "Quay crane idle time (min/QC)"
-EMPTY_LABEL = "Empty distance (m/task)"
 COLOURS = sns.color_palette("colorblind").as_hex()
 COLUMN_INCHES, PAGE_INCHES = 3.4, 7.0
 Looks = dict[str, dict[str, Any]]
+Panels = Sequence[Sequence[Callable[[Axes], object]]]  # rows of functions that each draw one
 
 # A solver keeps its colour and marker in every figure. Users' own get the dark colours below.
 _SOLVERS = {
@@ -61,7 +60,7 @@ def _fonts() -> list[str]:
 
 def plot_text(name: object) -> str:
     """A user's name for a label. A character that no font has is spelt out, not drawn as a box."""
-    paths = (font_manager.findfont(font_manager.FontProperties([name])) for name in _fonts())
+    paths = (font_manager.findfont(font_manager.FontProperties(family=[name])) for name in _fonts())
     fonts = list(map(font_manager.get_font, paths))
     text = "".join(
         each if any(font.get_char_index(ord(each)) for font in fonts) else ascii(each)[1:-1]
@@ -112,25 +111,25 @@ def save_figure(
             write_output(path, image.getvalue())
 
 
-def save_journal_figure(
-    paths: Sequence[Path], draw: Callable[[Sequence[Axes]], object], panels: tuple[int, int]
-) -> None:
-    """One column wide, or the page's width for several panels across, with one legend on top."""
+def save_panels(paths: Sequence[Path], panels: Panels, journal: bool = False) -> None:
+    """With one legend on top. A journal's figure is a column wide, or a page for several across."""
+    rows, columns = len(panels), len(panels[0])
 
-    def draw_with_legend(axes: Sequence[Axes]) -> None:
-        draw(axes)
+    def draw(axes: Sequence[Axes]) -> None:
         entries: dict[str, Any] = {}
-        for ax in axes:
+        for panel, ax in zip(chain(*panels), axes, strict=True):
+            panel(ax)
             handles, labels = ax.get_legend_handles_labels()
             entries |= dict(zip(labels, handles, strict=True))
-            ax.legend().remove()
-        axes[0].figure.legend(
-            entries.values(),
-            entries,
-            loc="outside upper center",
-            ncols=2 if panels[1] == 1 else 3,
-            frameon=False,
-        )
+            if legend := ax.get_legend():
+                legend.remove()
+        across = 2 if columns == 1 else 3 if journal else 2 * columns
+        place: dict[str, Any] = {"loc": "outside upper center", "ncols": across, "frameon": False}
+        if entries:
+            axes[0].figure.legend(entries.values(), entries, **place)
 
-    width = COLUMN_INCHES if panels[1] == 1 else PAGE_INCHES / panels[1]
-    save_figure(paths, draw_with_legend, panels, (width, 0.85 * width + 0.3 / panels[0]), 0.85, 300)
+    if journal:
+        width = COLUMN_INCHES if columns == 1 else PAGE_INCHES / columns
+        save_figure(paths, draw, (rows, columns), (width, 0.85 * width + 0.3 / rows), 0.85, 300)
+    else:
+        save_figure(paths, draw, (rows, columns), (5.2, 3.9 + 0.8 / rows))

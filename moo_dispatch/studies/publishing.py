@@ -1,79 +1,89 @@
 """From finished studies to what the package ships."""
 
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.jobs import Job
-from moo_dispatch.experiments.profiles import PROFILES, ProfileName
+from moo_dispatch.experiments.profiles import ProfileName
 from moo_dispatch.experiments.published import INDEX, Index
-from moo_dispatch.experiments.regression import volume
 from moo_dispatch.experiments.runner import with_bases
 from moo_dispatch.experiments.store import RunStore
-from moo_dispatch.policies.playing import play_members
-from moo_dispatch.solvers.pamoo import PolicyFusion
-from moo_dispatch.studies.files import built_in_studies
-from moo_dispatch.studies.plan import Plan
+from moo_dispatch.files import claim, write_output, write_whole
+from moo_dispatch.studies.gate import replayed_hypervolume
+from moo_dispatch.studies.running import Planned, claim_outputs, write_outputs
+from moo_dispatch.studies.study import built_in_studies
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.seeds import Stream
 
 CHOOSING = range(128, 160)  # validation instances that no solver has chosen its front on
-EXPERTS = PolicyFusion().builds_on  # its policy file holds them already
+PAGE = "index.md"
 
 
-def finished_plans(records: Path, profile: ProfileName) -> list[Plan]:
-    store = RunStore(records / "runs")
-    plans = [Plan.of(each, profile, store, True) for each in built_in_studies().values()]
-    for job in (job for plan in plans for job in plan.all_jobs):
-        if not (store.folder / job.key).exists():
-            raise InputError(
-                f"{store.folder} has no run {job.prefix}* with today's settings; make it with "
-                f"study all --profile {profile} --reuse-older --out {records}"
-            )
-    return plans
+def plan_built_in(store: RunStore, profile: ProfileName = "paper") -> dict[str, Planned]:
+    studies = built_in_studies()
+    return {name: Planned(s, s.plan(profile, store, True)) for name, s in studies.items()}
 
 
-def _is_standard(job: Job) -> bool:
-    """Whether it has the `paper` profile's settings and budget, and its usual scenarios."""
-    sizes, entries = PROFILES["paper"]
-    if (
-        job.name not in entries
-        or job.name in EXPERTS
-        or not (job.mix or job.scenario.name == "pareto")
-    ):
-        return False
-    return job.sizes == sizes and (job.solver, job.budget) == entries[job.name][:2]
+def missing(planned: Planned) -> list[Job]:
+    return [job for job in planned.plan.all_jobs if job.key not in planned.plan.store]
 
 
-def ship_runs(plans: Sequence[Plan], folder: Path) -> dict[str, str]:
-    """Each solver's named policy is its run that validates best, at the scenario's own fleet.
+def write_figures(planned: Sequence[Planned], folder: Path) -> None:
+    claim(folder, [PAGE])
+    claim_outputs(planned, folder)
+    heading = "# Tables and figures\n\nWritten by `python -m benchmarks.figures`.\n\n"
+    write_output(folder / PAGE, heading + write_outputs(planned, folder))
 
-    The solvers for idle time alone ship their runs on the six configurations.
-    """
-    store, scenario = plans[0].store, SCENARIOS["pareto"]
-    every = with_bases(job for plan in plans for job in plan.all_jobs).values()
-    jobs = [job for job in every if _is_standard(job)]
+
+def copy_runs(planned: Planned, to: RunStore) -> None:
+    """Those that are finished where they were planned, and that `to` lacks."""
+    source = planned.plan.store
+    for key, job in with_bases(planned.plan.all_jobs).items():
+        if key in source and job.on("cpu").found_in(to).key not in to:
+            source.artefact(key).members()  # refuses a damaged policy
+            source.copy(key, to)
+
+
+def _best(jobs: Sequence[Job], store: RunStore) -> Job:
+    """The seed that validates best, at the scenario's own fleet if that is among theirs."""
+    usual = [job for job in jobs if job.scenario in SCENARIOS.values()] or jobs
 
     def validated(job: Job) -> float:
-        run = store.get(job.key)
-        sets = (draw_instances(s, Stream.VALIDATION, CHOOSING) for s in job.problem().scenarios)
-        played = (play_members(store.members(run), each).mean_objectives for each in sets)
-        return volume(run, np.mean(list(played), axis=0))
+        sets = [draw_instances(s, Stream.VALIDATION, CHOOSING) for s in job.problem().scenarios]
+        return float(np.mean([replayed_hypervolume(store.artefact(job.key), s) for s in sets]))
 
-    rivals: dict[str, list[Job]] = {}
-    for job in sorted(jobs, key=lambda job: job.key):
-        if job.mix or job.scenario == scenario:
-            rivals.setdefault(job.name, []).append(job)
-    best = {
-        name: (max(runs, key=validated) if runs[1:] else runs[0]).key
-        for name, runs in rivals.items()
-    }
-    shutil.rmtree(folder, ignore_errors=True)
-    for job in jobs:
-        store.copy(job.key, RunStore(folder))
-    (folder / INDEX).write_text(Index(policies=best).model_dump_json(indent=2) + "\n")
-    return best
+    return max(usual, key=validated) if usual[1:] else usual[0]
+
+
+def _listed(planned: Planned) -> Iterator[str]:
+    study, plan = planned
+    for name, spec in study.runs.items():
+        standard = not spec.settings and plan.scopes[name].budget is None
+        if standard if spec.listed is None else spec.listed:
+            for job in with_bases(plan.jobs[name]).values():
+                own = job.name == plan.jobs[name][0].name
+                if own and job.sizes.front_size == plan.sizes.front_size:
+                    yield job.key
+
+
+def update_index(planned: dict[str, Planned], store: RunStore) -> Index:
+    """With these studies, which are finished. What it says of the others stays."""
+    path = store.folder / INDEX
+    index = Index.model_validate_json(path.read_bytes()) if path.exists() else Index()
+    names = [s.ships_as for study, _ in planned.values() for s in study.runs.values() if s.ships_as]
+    for name in {name for name in names if names.count(name) > 1}:
+        raise InputError(f"two runs ship as {name!r}")
+    for study_name, (study, plan) in planned.items():
+        for key in with_bases(plan.all_jobs):
+            store.artefact(key).members()  # refuses a damaged policy
+        index.listed[study_name] = sorted(set(_listed(Planned(study, plan))))
+        for name, spec in study.runs.items():
+            if spec.ships_as:
+                index.policies[spec.ships_as] = _best(plan.jobs[name], store).key
+    index.policies = dict(sorted(index.policies.items()))
+    write_whole(path, f"{index.model_dump_json(indent=2)}\n".encode())
+    return index

@@ -15,29 +15,35 @@ const fleetFronts = () => data.fronts.filter((front) => front.trucks === Number(
 const firstFronts = () => fleetFronts().filter((front) => front.first);
 const chosenFront = () => firstFronts()[element("solver").selectedIndex];
 const chosenPoint = () => chosenFront().points[element("preference").value];
-const weightText = (point) => (point.weight === null ? "" : `idle weight ${point.weight}: `);
-const pointText = (idle, empty) => `${idle.toFixed(2)} min/QC idle, ${empty.toFixed(0)} m/task empty`;
+const pointText = (values) =>
+  data.objectives.map(({ label, unit }, at) => `${label.toLowerCase()} ${values[at].toFixed(2)} ${unit}`).join(", ");
+// Each pair of objectives is a view. One objective is shown against the solvers' names.
+const VIEWS = [[[0]], [[0, 1]], [[0, 1], [0, 2], [1, 2]]][data.objectives.length - 1];
+const heading = (at) => (at === undefined ? "" : `${data.objectives[at].label} (${data.objectives[at].unit})`);
 let replay = null;
 let playing = false;
 
 function drawFronts() {
+  const [across, up] = VIEWS[element("view").selectedIndex];
   const traces = fleetFronts().map((front) => ({
     name: front.markup,
     legendgroup: front.markup,
     showlegend: front.first,
-    x: front.points.map((point) => point.idle),
-    y: front.points.map((point) => point.empty),
-    text: front.points.map((point) => `seed ${front.seed}, ${weightText(point)}${pointText(point.idle, point.empty)}`),
+    x: front.points.map((point) => point.values[across]),
+    y: front.points.map((point) => point.values[up] ?? front.markup),
+    text: front.points.map((point) => `seed ${front.seed}, ${point.weight}${pointText(point.values)}`),
     hoverinfo: "text+name",
     hoverlabel: { namelength: -1 },
-    mode: "lines+markers",
+    mode: data.objectives.length === 2 ? "lines+markers" : "markers",
+    marker: { color: front.colour },
     line: { color: front.colour, width: 1.5 },
     opacity: front.first ? 1 : 0.3,
   }));
-  const { idle, empty } = chosenPoint();
+  const { values } = chosenPoint();
   const ring = { symbol: "circle-open", size: 20, color: "black", line: { width: 2 } };
-  traces.push({ name: "chosen", x: [idle], y: [empty], mode: "markers", marker: ring, hoverinfo: "skip", showlegend: false });
-  return Plotly.react("fronts", traces, layout(data.labels.idle, data.labels.empty, { uirevision: element("fleet").value }), CONFIG);
+  traces.push({ name: "chosen", x: [values[across]], y: [values[up] ?? chosenFront().markup], mode: "markers", marker: ring, hoverinfo: "skip", showlegend: false });
+  const more = { uirevision: element("fleet").value + element("view").value, yaxis: { automargin: true } };
+  return Plotly.react("fronts", traces, layout(heading(across), heading(up), more), CONFIG);
 }
 
 function drawCurves() {
@@ -83,7 +89,7 @@ async function play(on) {
 
 async function choosePoint() {
   const point = chosenPoint();
-  element("choice").textContent = weightText(point) + pointText(point.idle, point.empty);
+  element("choice").textContent = point.weight + pointText(point.values);
   drawFronts();
   const unpacked = point.replay ? await unpackReplay(point.replay) : null;
   if (point !== chosenPoint()) return; // the slider has moved on
@@ -91,7 +97,7 @@ async function choosePoint() {
   element("map").hidden = element("play").disabled = element("time").disabled = !replay;
   if (replay) {
     element("time").max = replay.endS;
-    element("about").textContent = `The first test instance: ${pointText(...point.replay.outcome)}. Numbers count the trucks at each crane and block.`;
+    element("about").textContent = `The first test instance: ${pointText(point.replay.outcome)}. Numbers count the trucks at each crane and block.`;
   } else {
     element("about").textContent = chosenFront().saved
       ? data.roads.length
@@ -119,6 +125,9 @@ function chooseFleet() {
 
 const fleets = [...new Set(data.fronts.map((front) => front.trucks))].sort((a, b) => b - a);
 element("fleet").replaceChildren(...fleets.map((trucks) => new Option(trucks)));
+element("view").replaceChildren(...VIEWS.map((view) => new Option(view.map((at) => data.objectives[at].label).join(" and "))));
+element("view").parentElement.style.display = VIEWS.length > 1 ? "" : "none";
+element("view").onchange = drawFronts;
 element("fleet").onchange = chooseFleet;
 element("solver").onchange = chooseSolver;
 element("preference").oninput = choosePoint;

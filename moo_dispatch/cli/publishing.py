@@ -1,0 +1,96 @@
+"""The commands that publish the built-in studies."""
+
+from pathlib import Path
+
+from moo_dispatch.cli.options import Device, ProfileOption, Scheduler, Workers, note
+from moo_dispatch.cli.regression import BASELINE
+from moo_dispatch.errors import InputError, look_up
+
+FIGURES = Path("paper_figures")
+
+
+def figures(
+    *, records: Path | None = None, profile: ProfileOption = "paper", out: Path = FIGURES
+) -> None:
+    """Rebuild every built-in study's tables and figures from finished runs, training nothing.
+
+    Parameters
+    ----------
+    records
+        A folder that `study all` has written into, in place of the published runs.
+    profile
+        The one that it ran in.
+    out
+        Folder for the tables, the figures and their index page.
+    """
+    from moo_dispatch.experiments.published import STORE
+    from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.studies.publishing import PAGE, missing, plan_built_in, write_figures
+
+    store = RunStore(records / "runs") if records else STORE
+    planned = plan_built_in(store, profile)
+    for name, each in planned.items():
+        for job in missing(each):
+            again = f"study {name} --profile {profile} --reuse-older --out {records}"
+            raise InputError(
+                f"{store.folder} has no run {job.prefix}* with today's settings; make it with "
+                f"{again if records else f'ship {name}'}"
+            )
+    write_figures(list(planned.values()), out)
+    note(f"Tables and figures are in {out}; {out / PAGE} shows them all")
+
+
+def ship(
+    *names: str,
+    records: Path | None = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    device: Device = "cpu",
+) -> None:
+    """Publish built-in studies: train what they lack, and renew all that follows from their runs.
+
+    That is the shipped policies, what --published lists, the gate's scores of shipped policies, and
+    paper_figures. Other studies keep what they have. If it is interrupted, it goes on.
+
+    Parameters
+    ----------
+    names
+        The studies to train, or all. With none, it publishes what is finished.
+    records
+        A folder that `study --profile paper` has written into, whose runs are copied in first.
+    """
+    from moo_dispatch.cli.progress import train_showing_progress
+    from moo_dispatch.experiments.published import CLONE, STORE, shipped
+    from moo_dispatch.experiments.runner import with_bases
+    from moo_dispatch.experiments.store import RunStore
+    from moo_dispatch.studies import gate, publishing
+    from moo_dispatch.studies.running import Planned, claim_outputs, finish
+    from moo_dispatch.studies.study import built_in_studies
+    from moo_dispatch.workers.scheduling import Resources
+
+    if not (CLONE / "pyproject.toml").exists():
+        raise InputError("ship rewrites the published runs, so it only works in a clone")
+    resources, studies = Resources(workers, scheduler, device), built_in_studies()
+    wanted = [look_up("built-in study", n, studies) for n in (studies if "all" in names else names)]
+    baseline = gate.read_baseline(CLONE / BASELINE)
+    for each in publishing.plan_built_in(RunStore(records / "runs")).values() if records else ():
+        publishing.copy_runs(each, STORE)
+    planned = [Planned(study, study.plan("paper", STORE, True, device)) for study in wanted]
+    claim_outputs(planned, CLONE / FIGURES)
+    finish(planned, STORE, resources, train_showing_progress)
+
+    every = publishing.plan_built_in(STORE)
+    finished = {name: each for name, each in every.items() if not publishing.missing(each)}
+    before = shipped()
+    index = publishing.update_index(finished, STORE)
+    for name, key in index.policies.items():
+        print(f"{name:<20} {key}")
+        if before.get(name) != key or name not in baseline.policies:
+            baseline.policies[name] = gate.rescore(key)
+    gate.write_baseline(baseline, CLONE / BASELINE)
+    publishing.write_figures(list(finished.values()), CLONE / FIGURES)
+    for name in (name for name in every if name not in finished):
+        note(f"{name} lacks runs, so {FIGURES} leaves it out until: ship {name}")
+    used = with_bases(job for _, plan in every.values() for job in plan.all_jobs)
+    for key in sorted(set(STORE.keys()) - set(used)):
+        note(f"No study uses {STORE.folder / key} now")

@@ -1,0 +1,1 @@
+"""The benchmark's problems: what is simulated, and what is minimised."""

@@ -1,0 +1,94 @@
+"""What a study says of its runs, and the jobs that follow from it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, NonNegativeInt, PositiveInt
+
+from moo_dispatch.errors import InputError
+from moo_dispatch.experiments.jobs import Job, plan_job
+from moo_dispatch.experiments.profiles import Entry, Profile, ProfileName
+from moo_dispatch.problems.registry import ProblemDefinition, problem_of
+from moo_dispatch.reading.scenarios import find_scenario
+from moo_dispatch.solvers.spread import Spread
+from moo_dispatch.terminal.model import get_scenario
+from moo_dispatch.terminal.scenario import Scenario
+
+Preferences = Annotated[int, Field(ge=2, le=1001)]
+Reading = Literal[0.25, 0.5]  # type: ignore[valid-type]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Scope(Strict):
+    """What a study says for all its runs, and a run may say for itself."""
+
+    scenario: str | InstanceOf[Scenario] = "pareto"
+    work_list: str | None = None
+    cranes: int | None = None
+    tasks: int | None = None
+    trucks: list[int] = Field(default=[], max_length=100)  # none means the scenario's own fleet
+    objectives: list[str] | None = None  # the problem's own by default
+    mix: list[str] = Field(default=[], max_length=100)  # to train on, in place of `scenario`
+    seeds: int = Field(default=1, ge=1, le=1000)
+    first_seed: NonNegativeInt = 0
+    features: str = "extended"  # part of the format, so that a stored study keeps its meaning
+    budget: NonNegativeInt | None = None  # in place of the profile's
+    curve_episodes: int | None = Field(default=None, ge=0, le=128)  # likewise
+    accept_version: PositiveInt | None = None  # an earlier one of the solver, whose run will do
+    futures: int = Field(default=12, ge=2, le=512)  # for look-ahead on the run's policies
+    swaps: int = Field(default=10_000, ge=1, le=10**9)  # of an offline search, from each start
+
+    def problems(self) -> list[ProblemDefinition]:
+        """One for each fleet."""
+        if self.mix and self.trucks:
+            raise InputError(
+                "the scenarios of a mix keep their own fleets, so it can't have trucks"
+            )
+        given = self.scenario
+        scenario = given if isinstance(given, Scenario) else find_scenario(given, self.work_list)
+        problem = problem_of(scenario, self.objectives)
+        mix = tuple(map(get_scenario, self.mix)) or problem.mix
+        return [
+            replace(problem, scenario=scenario.resized(trucks, self.cranes, self.tasks), mix=mix)
+            for trucks in dict.fromkeys(self.trucks or [scenario.trucks])
+        ]
+
+
+class RunSpec(Scope):
+    solver: str | InstanceOf[Entry] | None = None  # the run's own name by default
+    settings: dict[str, Any] = {}  # in place of the profile's
+    preferences: Preferences | None = None  # score a conditioned policy at this many
+    read_at: tuple[Reading, ...] = ()
+    profiles: dict[ProfileName, Scope] = {}
+    ships_as: str | None = None  # the name of a shipped policy, which is then this run's
+    listed: bool | None = None  # under `--published`; by default, if it is the profile's own
+
+    def jobs(self, name: str, scope: Scope, profile: Profile) -> Iterator[Job]:
+        if isinstance(self.solver, Entry):
+            profile = profile._replace(entries=profile.entries | {name: self.solver})
+        solver = self.solver if isinstance(self.solver, str) else name
+        for problem in scope.problems():
+            for seed in range(scope.first_seed, scope.first_seed + scope.seeds):
+                yield self._adapted(plan_job(solver, profile, problem, scope.features, seed), scope)
+
+    def _adapted(self, job: Job, scope: Scope) -> Job:
+        solver = job.solver.with_settings(self.settings) if self.settings else job.solver
+        if solver.builds_on != job.solver.builds_on:
+            raise InputError("settings can't change the run that a solver builds on")
+        budget = job.budget if scope.budget is None else scope.budget
+        job = replace(job, solver=solver, budget=budget, read_at=self.read_at)
+        if scope.curve_episodes is not None:
+            job = replace(job, sizes=replace(job.sizes, curve_episodes=scope.curve_episodes))
+        if not self.preferences or self.preferences == job.sizes.front_size:
+            return job
+        sizes = replace(job.sizes, front_size=self.preferences, curve_episodes=0)
+        if solver.any_front_size:
+            return replace(job, sizes=sizes)
+        # The training itself stays a job of its own, which other studies share.
+        return replace(
+            job, solver=Spread(job.name), budget=0, sizes=sizes, bases=(job,), read_at=()
+        )
