@@ -34,13 +34,7 @@ class Portfolio:
         scores, nearest = np.empty(observation.allowed.shape), self._nearest(observation.weights)
         for index in np.unique(nearest):
             (policy, weight), rows = self.members[index], nearest == index
-            own = Observation.at(
-                policy.features,
-                observation.only(policy.features).values[rows],
-                observation.allowed[rows],
-                weight or 0.0,
-            )
-            scores[rows] = policy.score(own)
+            scores[rows] = policy.score(observation.only(policy.features).take(rows, weight or 0.0))
         return scores
 
     def move_to(self, device: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +22,7 @@ from moo_dispatch.simulator.outcomes import NOW_S, TOTALS
 from moo_dispatch.simulator.outcomes import Outcomes as Outcomes
 from moo_dispatch.simulator.program import Program, pack
 from moo_dispatch.simulator.state import Records, State, allocate
+from moo_dispatch.simulator.view import View
 from moo_dispatch.terminal.instances import Instances
 
 # Ctrl-C has to wait for a compiled call, so each makes about this many decisions at most.
@@ -63,6 +64,7 @@ class Observation:
     values: NDArray[np.float64]  # (episodes, cranes, features); 0 where not allowed
     allowed: NDArray[np.bool_]  # (episodes, cranes)
     weights: dict[str, NDArray[np.float64]]  # (episodes,) for each objective that there is
+    _view: View | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def at(
@@ -71,9 +73,10 @@ class Observation:
         values: NDArray[np.float64],
         allowed: NDArray[np.bool_],
         preference: ManyWeights,
+        view: View | None = None,
     ) -> "Observation":
         weights = {name: np.full(len(allowed), w) for name, w in by_name(preference).items()}
-        return cls(features, values, allowed, weights)
+        return cls(features, values, allowed, weights, view)
 
     def __getitem__(self, feature: str) -> NDArray[np.float64]:
         if feature not in self.features:
@@ -84,6 +87,13 @@ class Observation:
         if name not in FEATURES:
             raise AttributeError(f"an observation has no field {name!r}")
         return self[name]
+
+    @property
+    def view(self) -> View:
+        """All that a dispatcher knows, to be read before the decision is made."""
+        if self._view is None:
+            raise InputError("this observation is not of episodes under way, so it has no view")
+        return self._view
 
     def weight(self, objective: str) -> NDArray[np.float64]:
         """As a column, which combines with a feature's (episodes, cranes)."""
@@ -101,7 +111,12 @@ class Observation:
 
     def only(self, features: tuple[str, ...]) -> "Observation":
         columns = [self.features.index(name) for name in features]
-        return Observation(features, self.values[..., columns], self.allowed, self.weights)
+        return replace(self, features=features, values=self.values[..., columns])
+
+    def take(self, rows: NDArray[np.bool_], preference: ManyWeights) -> "Observation":
+        """Of those episodes alone, at another preference."""
+        view = self._view and self._view.take(rows)
+        return self.at(self.features, self.values[rows], self.allowed[rows], preference, view)
 
     @classmethod
     def joined(cls, parts: Sequence["Observation"]) -> "Observation":
@@ -139,6 +154,7 @@ class Batch:
     ) -> None:
         self.instances, self.features, self.objectives = instances, tuple(features), objectives
         self.state = allocate(instances, instances.size)
+        self._known = View.without_future(self.state)
         self.decisions_left: int = instances.tasks.shape[1]
         self.totals = np.zeros((instances.size, TOTALS))
         self._rows = np.array(feature_rows(features), np.int64)
@@ -160,7 +176,10 @@ class Batch:
     def observe(self, preference: ManyWeights = 0.5) -> Observation:
         """`preference` is weights by name, or between the batch's objectives."""
         named = self.objectives.named(preference)
-        return Observation.at(self.features, self._values, self._allowed, named)
+        decision = self.instances.tasks.shape[1] - self.decisions_left
+        site, tasks, _ = self.instances
+        view = View(site, tasks, self._known, decision, np.arange(len(tasks)))
+        return Observation.at(self.features, self._values, self._allowed, named, view)
 
     def shown(self) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """An observation's `values` and `allowed`, for a caller that has no preference."""
@@ -171,6 +190,7 @@ class Batch:
         part, rows = copy(self), slice(row, row + 1)
         part.instances, part.totals = self.instances.take(rows), self.totals[rows]
         part.state = State(*(array[rows] for array in self.state))
+        part._known = View.without_future(part.state)
         return part
 
     def step(self, scores: ArrayLike) -> NDArray[np.int64]:
