@@ -123,6 +123,8 @@ class TestEverySolver:
                 solved(name, 0, "thesis")
             return
         constants = {"cycle_s", "empty_s"}  # a constant, and `empty_m` times one
+        if name == "gangs":  # it is the same rule whatever the features
+            constants |= {"gang_need", "gang_share", "was_last"}
         for policy, _ in solved(name, 0, "thesis")[1][-1].members:
             assert set(policy.features) <= set(FEATURE_SETS["thesis"]) | constants
 

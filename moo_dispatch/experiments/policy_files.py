@@ -33,6 +33,8 @@ KINDS = {
     "cross-scenario": "moo_dispatch.learning.assisted:CrossScenario",
     "fusion": "moo_dispatch.learning.assisted:Fusion",
     "hyper-heuristic": "moo_dispatch.learning.dqn:HyperHeuristic",
+    "assignment": "moo_dispatch.policies.assignment:Assignment",
+    "inventory": "moo_dispatch.policies.inventory:Inventory",
 }
 
 

@@ -28,6 +28,8 @@ class Profile(NamedTuple):
 
 DEFAULT_SOLVERS = (
     "rule-sweep",
+    "tuned-rule",
+    "assignment",
     "gp-nsga2",
     "gp-moead",
     "outer-loop",
@@ -35,7 +37,8 @@ DEFAULT_SOLVERS = (
     "pamoo-calibrated",
     "pamoo-es",
 )
-RULE_ENTRIES = {name: Entry(Rule(name), 0, "extended") for name in RULES}
+# A rule that is also a solver, as `gangs` is, means the solver.
+RULE_ENTRIES = {name: Entry(Rule(name), 0, "extended") for name in RULES if name not in SOLVERS}
 
 _SIZES: dict[ProfileName, Sizes] = {
     "quick": Sizes(test_episodes=16, validation_episodes=16, curve_episodes=0),

@@ -7,6 +7,9 @@ from moo_dispatch.solvers.presets import Presets
 # Each of these modules names its solvers in `PRESETS`.
 MODULES = (
     "rule_sweep",
+    "gangs",
+    "tuned_rule",
+    "matching",
     "gp.solvers",
     "outer_loop",
     "pamoo",
