@@ -1,9 +1,10 @@
 """The commands for planners."""
 
+import shlex
 from pathlib import Path
 
 from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, comma_list, note, print_json
-from moo_dispatch.cli.terminals import Export, Where
+from moo_dispatch.cli.terminals import Export
 from moo_dispatch.errors import InputError
 
 
@@ -26,7 +27,9 @@ def plan(
     *,
     work_list: Path,
     scenario: str | None = None,
+    what_if: list[Path] | None = None,
     finish_within: float | None = None,
+    most_trucks: int | None = None,
     trucks: str | None = None,
     export: Export = Export(),
     episodes: Count | None = None,
@@ -35,40 +38,58 @@ def plan(
     out: Path = Path("results/local/plan"),
     as_json: AsJson = False,
 ) -> None:
-    """Find the fewest trucks for a work list, and what holds it up. Nothing is trained.
+    """Find the fewest trucks on each shift that get every vessel away in time. Nothing is trained.
 
     Parameters
     ----------
     work_list
-        A CSV or xlsx file of tasks.
+        A CSV file or workbook of tasks, perhaps with each vessel's Arrival and Deadline.
     scenario
-        A scenario file. Without one, the list's places are laid on the built-in grid.
+        A scenario file or a table of places. Without one, the list's places are laid on a grid.
+    what_if
+        Another scenario file, to set beside that one. It may be given several times.
     finish_within
-        Minutes, to be met nine times in ten. By default, 5% over the earliest that is possible.
+        Minutes from the first arrival, by which every container must be set down.
+    most_trucks
+        The most that any shift may have.
     trucks
-        Fleet sizes to try, with commas between; from 1 to 16 for each crane by default.
+        Fleet sizes to show besides, with commas between. They don't bear on the answer.
     episodes
-        For each point of the sweep: up to 32 by default. The recommendation gets four times that.
+        Days to search on; four times as many settle the answer. By default, as the list allows.
     seed
         Picks the noise.
     out
-        Folder for schedule.csv, sweep.csv, vessels.csv and the curves.
+        Folder for plan.html, the tables and pictures, and planned.toml.
     """
     from moo_dispatch.files import claim
-    from moo_dispatch.planning import advice
-    from moo_dispatch.planning.fleets import plan_fleet
+    from moo_dispatch.planning import advice, figures, plan_files
+    from moo_dispatch.planning.fleets import Request, plan_fleet, read_brief
     from moo_dispatch.workers.local import available_cores
 
-    found = Where(scenario=scenario, work_list=work_list, **vars(export)).find()
-    claim(out, [*advice.TABLES, "curves.png", "curves.pdf"], inputs=[work_list, scenario])
     fleets = comma_list("--trucks", trucks, int) if trucks else []
-    result = plan_fleet(found, finish_within, fleets, episodes, seed, workers or available_cores())
-    advice.write_plan(result, out)
+    request = Request(
+        finish_within, most_trucks, fleets, episodes, seed, workers or available_cores()
+    )
+    request.check()
+    brief = read_brief(scenario, work_list, export.spelling)
+    others = [read_brief(path, work_list, export.spelling) for path in what_if or ()]
+    if len({each.scenario.name for each in (brief, *others)}) <= len(others):
+        others = [each.named(str(path)) for each, path in zip(others, what_if or (), strict=True)]
+    note(brief.found)
+    claim(out, plan_files.NAMES, inputs=[work_list, scenario, *(what_if or ())])
+    result = plan_fleet(brief, request, others)
+    record, way = figures.as_record(result), result.chosen.way
+    sections = advice.sections(result, record)
+    plan_files.write_plan(result, record, sections, export.spelling, out)
+    inputs = ["--scenario", str(out / plan_files.SCENARIO), "--work-list", str(work_list)]
+    again = ["moo-dispatch", "evaluate", way.name, *way.options, *inputs]
+    again += ["--seed", str(seed)] * bool(seed)
     if as_json:
-        print_json(advice.as_record(result))
+        print_json(record | {"evaluate": again})
     else:
-        print(advice.as_text(result))
-    note(f"The schedule, the whole sweep and its curves are in {out}")
+        print(advice.as_text(sections))
+    note(f"The page to send is {out / plan_files.PAGE}. To look closer, with evaluate or trace:")
+    note(shlex.join(again))
 
 
 def fit(

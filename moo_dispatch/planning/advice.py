@@ -1,144 +1,241 @@
-"""A fleet plan in words, as JSON, and as files."""
+"""A plan in words and small tables, for the terminal and for the page alike."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+import textwrap
+from typing import NamedTuple
 
 import pandas as pd
-from matplotlib.axes import Axes
 
-from moo_dispatch.experiments.evaluation import Sample
-from moo_dispatch.planning.fleets import NEAR_ENOUGH, FleetPlan
-from moo_dispatch.planning.trials import TODAY, Dispatching, logs
-from moo_dispatch.reporting.style import COLOURS, save_figure
-from moo_dispatch.reporting.tables import write_spreadsheet
-from moo_dispatch.simulator.trace import log_table
+from moo_dispatch.errors import printable
+from moo_dispatch.planning.differences import Gain
+from moo_dispatch.planning.figures import Record, when
+from moo_dispatch.planning.fleets import FleetPlan
+from moo_dispatch.planning.goals import NEAR_ENOUGH
+from moo_dispatch.planning.trials import GANGS, likely
+from moo_dispatch.reading.work_lists import counted
 
-TABLES = ("schedule.csv", "sweep.csv", "vessels.csv")
+MANY_PER_CRANE = 6  # trucks; terminals use 3 to 6
 _MEASURES = {
-    "finish_median_min": "Finish, median (min)",
-    "finish_p90_min": "Finish, 90% (min)",
-    "moves_per_crane_hour": "Moves per crane-hour",
-    "idle_min_per_qc": "Idle (min/QC)",
-    "empty_km": "Empty (km)",
+    "truck_hours": ("Truck-hours", ",.0f"),
+    "turnaround_min": ("Mean turnaround (min)", ",.0f"),
+    "late_hours": ("Vessel-hours late", ",.2f"),
+    "empty_km": ("Driven empty (km)", ",.0f"),
+    "fuel_litres": ("Fuel (litres)", ",.0f"),
+    "co2_tonnes": ("CO2 (tonnes)", ",.2f"),
+    "cost_truck_hours": ("Cost of trucks{}", ",.0f"),
+    "cost_fuel_litres": ("Cost of fuel{}", ",.0f"),
+    "cost_co2_tonnes": ("Cost of CO2{}", ",.0f"),
+    "cost_late_hours": ("Cost of lateness{}", ",.0f"),
+    "cost_total": ("Cost in all{}", ",.0f"),
 }
 
 
-def _label(way: Dispatching) -> str:
-    return way.name if way.preference is None else f"{way.name} at {way.preference:g}"
+class Section(NamedTuple):
+    title: str
+    sentences: list[str]
+    table: pd.DataFrame | None = None
 
 
-def as_record(plan: FleetPlan) -> dict[str, Any]:
-    kind, name, share = plan.bottleneck
-    saved, interval = plan.one_more_truck_saves_min
-    return {
-        "recommended_trucks": plan.recommended_trucks,
-        "finish_within_min": plan.deadline_min,
-        "finish_within_given": plan.deadline_given,
-        "scenario": plan.scenario.name,
-        "layout": plan.scenario.layout_origin,
-        "tasks": plan.scenario.tasks,
-        "cranes": plan.scenario.working_cranes,
-        "episodes": len(plan.chosen.episodes),
-        "plan": plan.chosen.row() | {"vessels": plan.chosen.vessel_rows()},
-        "dedicated": plan.today.row() | {"vessels": plan.today.vessel_rows()},
-        "dedicated_needs_trucks": plan.today_trucks,
-        "bottleneck": {"kind": kind, "name": name, "share": share},
-        "one_more_truck_saves_min": saved,
-        "one_more_truck_saves_min_ci95": interval,
-        "sweep": [trial.row() for trial in plan.sweep],
-    }
+def _by_shift(trucks: list[int]) -> str:
+    return " / ".join(map(str, trucks))
 
 
-def _verdict(plan: FleetPlan) -> list[str]:
-    chosen, most = plan.chosen, max(trial.trucks for trial in plan.sweep)
-    goal = f"within {plan.deadline_min:.0f} min nine times in ten"
-    if not plan.deadline_given:
-        goal += f" ({NEAR_ENOUGH - 1:.0%} over the earliest that any fleet reaches)"
-    lines = [
-        f"Recommended: {chosen.trucks} trucks, dispatched by {_label(chosen.way)}, finish {goal}."
-        if plan.recommended_trucks
-        else f"No fleet of up to {most} trucks finishes {goal}. The nearest is {chosen.trucks} "
-        f"trucks, dispatched by {_label(chosen.way)}, at {chosen.likely_finish_min:.0f} min."
-    ]
-    if plan.recommended_trucks:
-        needs = (
-            f"needs {plan.today_trucks} trucks"
-            if plan.today_trucks
-            else f"can't, with up to {most}"
+def _saving(plan: FleetPlan, record: Record) -> str:
+    if not (gangs := record["gangs"]):
+        return "No fleet of fixed gangs manages that."
+    if plan.chosen.way == GANGS:
+        return "No other way of dispatching does clearly better than fixed gangs here."
+    if saved := record["saved_truck_hours"]:
+        return (
+            f"Fixed gangs need {gangs['truck_hours']:,.0f} truck-hours for that, so this saves "
+            f"{saved:,.0f} ({saved / gangs['truck_hours']:.0%})."
         )
-        lines.append(f"Dedicated dispatching {needs}.")
-    kind, name, share = plan.bottleneck
-    saved, interval = plan.one_more_truck_saves_min
+    gain = Gain(**gangs["savings"]["turnaround_min"]).in_words("min")
+    return f"Fixed gangs need as many truck-hours. In a vessel's mean stay, this makes {gain}."
+
+
+def _tight_deadlines(plan: FleetPlan, record: Record) -> list[str]:
+    goals = plan.goals
+    spare_min = -likely(goals.past_due_min(plan.soonest))
+    tight = (spare_min < (NEAR_ENOUGH - 1) * (goals.due_min - goals.planned_min)) & ~goals.missed
     return [
-        *lines,
-        f"The bottleneck is {kind} {name}, which works for {share:.0%} of the time."
-        if name
-        else f"The bottleneck is the fleet: more trucks could finish up to {share:.0%} sooner.",
-        f"One more truck saves {saved:z.1f} ± {interval:.1f} min.",
+        f"{vessel['name']} has only {spare_min[at]:.0f} min to spare with any fleet, and the last "
+        "minutes take many trucks: a later deadline would save them."
+        for at, vessel in enumerate(record["vessels"])
+        if tight[at]
     ]
 
 
-def as_text(plan: FleetPlan) -> str:
-    def shown(rows: list[dict[str, Any]], headings: dict[str, str]) -> str:
-        table = pd.DataFrame(rows)[list(headings)].rename(columns=headings)
-        return table.to_string(index=False, float_format="{:.1f}".format)
-
-    pair = [plan.chosen, plan.today][plan.chosen.way.name == TODAY :]
-    compared = [trial.row() | {"policy": _label(trial.way)} for trial in pair]
-    vessels = [row | {"policy": _label(t.way)} for t in pair for row in t.vessel_rows()]
-    swept = []
-    for trucks in dict.fromkeys(trial.trucks for trial in plan.sweep):
-        today, *others = (trial for trial in plan.sweep if trial.trucks == trucks)
-        best = min(others, key=lambda trial: trial.likely_finish_min)
-        swept += [trial.row() | {"policy": _label(trial.way)} for trial in (best, today)]
-    policy, finishes = {"policy": "Dispatching"}, dict(list(_MEASURES.items())[:2])
-    parts = [
-        f"{plan.scenario.tasks:,} tasks on {plan.scenario.working_cranes} cranes. "
-        f"Layout: {plan.scenario.layout_origin}.",
-        "\n".join(_verdict(plan)),
-        f"With {plan.chosen.trucks} trucks:\n{shown(compared, policy | _MEASURES)}",
-        "Each vessel's last quay move:\n"
-        + shown(vessels, {"vessel": "Vessel"} | policy | finishes),
-        "The quickest way at each fleet size:\n"
-        + shown(swept, {"trucks": "Trucks"} | policy | _MEASURES),
+def _verdict(plan: FleetPlan, record: Record) -> Section:
+    chosen, goals, summary = plan.chosen, plan.goals, record["plan"]
+    fleet = counted(max(chosen.roster), "truck")
+    if len(chosen.roster) > 1:
+        fleet = f"{_by_shift(list(chosen.roster))} trucks by shift"
+    way = "in fixed gangs" if chosen.way == GANGS else f"dispatched by {chosen.way}"
+    opening = "Recommended" if plan.recommended_trucks else "No fleet will do. The nearest is"
+    sentences = [f"{opening}: {fleet} ({chosen.truck_hours:,.0f} truck-hours), {way}."]
+    soonest = likely(plan.soonest.finish_min)
+    limit = f" of up to {plan.request.most_trucks} trucks" if plan.request.most_trucks else ""
+    sentences += [
+        f"No fleet{limit} gets {vessel['name']} done by {when(plan, vessel['deadline_min'])} nine "
+        f"days in ten: at best it is {when(plan, soonest[at])}. It is planned for "
+        f"{when(plan, vessel['planned_for_min'])} instead."
+        for at, vessel in enumerate(record["vessels"])
+        if not vessel["can_be_met"]
     ]
-    return "\n\n".join(parts)
-
-
-def _draw_curves(plan: FleetPlan, axes: Sequence[Axes]) -> None:
-    sweep = pd.DataFrame(trial.row() | {"label": _label(trial.way)} for trial in plan.sweep)
-    for ax, (measure, heading) in zip(axes, list(_MEASURES.items())[1:], strict=True):
-        for label, rows in sweep.groupby("label", sort=False):
-            weight = rows["preference"].iloc[0]
-            colour = {TODAY: "black", "longest-first": COLOURS[0]}.get(str(label), COLOURS[3])
-            alpha = 1.0 if pd.isna(weight) else 0.25 + 0.75 * weight
-            ax.plot(rows["trucks"], rows[measure], ".-", color=colour, alpha=alpha, label=label)
-        if plan.recommended_trucks:
-            ax.axvline(plan.recommended_trucks, color="0.5", linestyle=":", label="recommended")
-        ax.set(xlabel="Trucks", ylabel=heading)
-    axes[0].axhline(plan.deadline_min, color="0.5", linestyle="--", label="deadline")
-    axes[0].legend(fontsize="small")
-
-
-def write_plan(plan: FleetPlan, folder: Path) -> None:
-    """The schedule is one simulated episode: the one whose finishing time is the median."""
-    scenario, finishes = (
-        plan.scenario.resized(plan.chosen.trucks),
-        plan.chosen.episodes["finish_min"],
+    if any(vessel["deadline_min"] is None for vessel in record["vessels"]):
+        sentences.append(
+            f"A vessel with no deadline may stay {NEAR_ENOUGH - 1:.0%} longer than it would with "
+            "trucks to spare."
+        )
+    if max(chosen.roster) > MANY_PER_CRANE * record["cranes"]:
+        sentences += _tight_deadlines(plan, record)
+    aim = "as planned" if goals.missed.any() else "in time"
+    sentences.append(
+        f"Every vessel is done {aim} in {summary['in_time_share']:.0%} of {summary['episodes']} "
+        "fresh simulated days; the aim is 90%."
     )
-    typical = int((finishes - finishes.median()).abs().argmin())
-    sample = Sample(scenario, seed=plan.seed)
-    instances, log, _ = next(logs(plan.chosen.way, sample, [range(typical, typical + 1)]))
-    schedule = log_table(instances, log, scenario.map.layout, scenario.work)
-    write_spreadsheet(schedule.sort_values("decision").round(1), folder / "schedule.csv")
-    write_spreadsheet(pd.DataFrame(t.row() for t in plan.sweep).round(2), folder / "sweep.csv")
-    labels = ("trucks", "policy", "preference")
-    vessels = [
-        {name: trial.row()[name] for name in labels} | row
-        for trial in plan.sweep
-        for row in trial.vessel_rows()
+    return Section("Recommendation", [*sentences, _saving(plan, record)])
+
+
+def _shifts(plan: FleetPlan, record: Record) -> Section:
+    table = pd.DataFrame(record["shifts"])
+    headings = {"start": "From", "end": "To", "trucks": "Trucks"}
+    if plan.gangs and plan.chosen.way != GANGS:
+        headings["trucks_under_gangs"] = "In gangs"
+    return Section("Trucks by shift", [], table[list(headings)].rename(columns=headings))
+
+
+def _vessels(plan: FleetPlan, record: Record) -> Section:
+    rows = [
+        {
+            "Vessel": vessel["name"],
+            "Arrives": when(plan, vessel["arrival_min"]),
+            "Deadline": when(plan, due) if (due := vessel["deadline_min"]) else "none",
+            "Done, typically": when(plan, vessel["finish_median_min"]),
+            "9 days in 10": when(plan, vessel["finish_p90_min"]),
+            "In time": f"{vessel['in_time_share']:.0%}" if due else "",
+        }
+        for vessel in record["vessels"]
     ]
-    write_spreadsheet(pd.DataFrame(vessels).round(2), folder / "vessels.csv")
-    curves = [folder / "curves.png", folder / "curves.pdf"]
-    save_figure(curves, lambda axes: _draw_curves(plan, axes), (2, 2), (4.6, 3.3))
+    if plan.gangs and plan.chosen.way != GANGS:
+        for row, vessel in zip(rows, record["gangs"]["vessels"], strict=True):
+            row["Typically in gangs"] = when(plan, vessel["finish_median_min"])
+    return Section("Vessels", [], pd.DataFrame(rows))
+
+
+def _gangs(plan: FleetPlan, record: Record) -> Section:
+    rows = [
+        {
+            "From": when(plan, deal["from_min"]),
+            "Vessel": deal["vessel"],
+            "Trucks on each crane": ", ".join(f"{c}: {n}" for c, n in deal["trucks"].items()),
+        }
+        for deal in record["gangs"]["sizes"]
+    ]
+    how = f"With {_by_shift(record['gangs']['trucks_by_shift'])} trucks, on a typical day."
+    rest = "When a crane is done, its trucks join the others."
+    return Section("The best gangs", [how, rest], pd.DataFrame(rows))
+
+
+def _costs(plan: FleetPlan, record: Record) -> Section:
+    prices, gangs, rows = plan.brief.prices, record["gangs"], []
+    currency = f" ({prices.currency})" if prices and prices.currency else ""
+    for name, (heading, spec) in _MEASURES.items():
+        if name in record["plan"]:
+            rows.append(
+                {"": heading.format(currency), "This plan": f"{record['plan'][name]:{spec}}"}
+            )
+            if gangs and plan.chosen.way != GANGS:
+                rows[-1]["Gangs"] = f"{gangs[name]:{spec}}"
+                rows[-1]["Difference"] = Gain(**gangs["savings"][name]).in_words(spec=spec)
+    rates = "Fuel is at the scenario's rates." if prices else "Fuel is at assumed rates."
+    hint = [] if prices else ["With [prices] in the scenario, all this is also given in money."]
+    return Section("What the day takes", ["Means over the days.", rates, *hint], pd.DataFrame(rows))
+
+
+def _bottleneck(record: Record) -> Section:
+    kinds = [f"the {kind}" for kind in record["bottleneck"]]
+    verdict = "None of these clearly helps."
+    if kinds:
+        verdict = f"The bottleneck is {kinds[0]}"
+        verdict += f", or {' or '.join(kinds[1:])}: noise hides which." if kinds[1:] else "."
+    rows = [
+        {
+            "Tried on the same days": f"{each['kind'].capitalize()}: {each['change']}",
+            "Mean turnaround": Gain(**each["turnaround_saved_min"]).in_words("min"),
+        }
+        for each in record["tried"]
+    ]
+    return Section("Bottleneck", [verdict], pd.DataFrame(rows))
+
+
+def _what_ifs(record: Record) -> Section:
+    def needing(needs: Record | None) -> dict[str, str]:
+        if not needs:
+            return {"Needs trucks": "no fleet will do"}
+        cost = {"Cost": f"{needs['cost_total']:,.0f}"} if "cost_total" in needs else {}
+        hours = {"Truck-hours": f"{needs['truck_hours']:,.0f}"}
+        return {"Needs trucks": _by_shift(needs["trucks_by_shift"])} | hours | cost
+
+    own = record["plan"]
+    rows = [{"Scenario": record["scenario"], "In time": f"{own['in_time_share']:.0%}"}]
+    rows[0] |= {"Mean turnaround": f"{own['turnaround_min']:,.0f} min"} | needing(own)
+    for other in record["what_ifs"]:
+        gain = Gain(**other["turnaround_saved_min_with_these_trucks"])
+        row = {
+            "Scenario": other["name"],
+            "In time": f"{other['in_time_share_with_these_trucks']:.0%}",
+            "Mean turnaround": gain.in_words("min"),
+        }
+        rows.append(row | needing(other["needs"]))
+    how = "First with the recommended trucks, then with the fewest that meet the same times."
+    return Section("What if", [how], pd.DataFrame(rows).fillna(""))
+
+
+def _fleets(plan: FleetPlan, record: Record) -> Section:
+    rows = [
+        {
+            "Trucks": each["trucks"],
+            "Dispatching": str(option.way),
+            "In time": f"{each['in_time_share']:.0%}",
+            "All done, 9 days in 10": when(plan, each["finish_p90_min"]),
+        }
+        for option, each in zip(plan.fleets, record["sweep"][len(plan.sweep) :], strict=True)
+    ]
+    fewest = min(plan.request.fleets)
+    why = f"{fewest} was the fewest tried from --trucks. The recommendation isn't bound by those."
+    return Section("The fleets asked for, on every shift", [why], pd.DataFrame(rows))
+
+
+def sections(plan: FleetPlan, record: Record) -> list[Section]:
+    """`record` is the plan's, from `figures.as_record`."""
+    assumptions = plan.brief.document.assumptions if plan.brief.document else ""
+    basis = [
+        f"{counted(record['tasks'], 'task')} on {counted(record['cranes'], 'crane')}.",
+        f"Layout: {record['layout']}.",
+        *filter(None, [assumptions]),
+        "Shifts are paid whole. ± is a 95% interval.",
+    ]
+    return [
+        _verdict(plan, record),
+        _shifts(plan, record),
+        _vessels(plan, record),
+        *([_gangs(plan, record)] if plan.gangs else []),
+        _costs(plan, record),
+        _bottleneck(record),
+        *([_what_ifs(record)] if plan.what_ifs else []),
+        *([_fleets(plan, record)] if plan.fleets else []),
+        Section("Basis", basis),
+    ]
+
+
+def as_text(parts: list[Section]) -> str:
+    blocks = []
+    for index, (title, sentences, table) in enumerate(parts):
+        paragraphs = [f"{title}. {' '.join(sentences)}".strip()] if index else sentences
+        lines = [textwrap.fill(printable(each), 100, break_on_hyphens=False) for each in paragraphs]
+        if table is not None:
+            cells = table.astype(str).map(printable)
+            lines.append(cells.to_markdown(index=False, tablefmt="simple", disable_numparse=True))
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)

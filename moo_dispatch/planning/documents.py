@@ -81,7 +81,7 @@ def open_document(name: str | Path | None) -> Document:
         if file.places:
             document.enter("", {"places": [s.model_dump(exclude_none=True) for s in file.places]})
     else:
-        document = _built_in(name and str(name))
+        document = _built_in(str(name) if name else None)
     given = document.toml.get("equipment", {})
     usual = {key: value for key, value in USUAL_EQUIPMENT.items() if key not in given}
     document.enter("equipment", usual)

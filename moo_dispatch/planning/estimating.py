@@ -109,7 +109,7 @@ def _back_to_back(courses: Courses, likely: pd.DataFrame) -> tuple[pd.Series, pd
     freed = before(courses.logged["quay_end"], cranes, turn)
     unknown_yard = courses.tasks["is_load"] & courses.logged["yard_end"].isna()
     arrived = likely["quay_arrival"] + np.where(unknown_yard, 180, 60)
-    usual_s = (ends - freed).quantile(0.25)
+    usual_s = float((ends - freed).quantile(0.25))
     waiting = arrived <= before(freed, cranes, turn) + usual_s
     return freed, waiting & (ends - freed < LONGEST_MOVE_S)
 

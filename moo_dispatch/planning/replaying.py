@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.experiments.evaluation import Sample
@@ -17,7 +18,7 @@ REPLAYED_MOVES = 3_000  # of a longer log, its busiest stretch
 REPLAYS = 16
 
 
-def _stretch(dispatched: pd.Series) -> Array:
+def _stretch(dispatched: pd.Series) -> NDArray[np.intp]:
     ordered = np.sort(dispatched)
     count = min(REPLAYED_MOVES, len(ordered)) - 1
     first = (ordered[count:] - ordered[: len(ordered) - count]).argmin()
@@ -94,8 +95,8 @@ def replay(scenario: Scenario, courses: Courses) -> pd.DataFrame:
     fleet = min(round(_under_way(moves).median()), scenario.trucks)
     log = _play(replace(scenario, work=part, tasks=len(rows), trucks=fleet), moves).state.log
 
-    work_s = equipment.mean_s(equipment.quay_move)
-    work_s += moves["quay_gantry_m"].to_numpy() * equipment.gantry.mean_s_per_m
+    work_s = moves["quay_gantry_m"].to_numpy() * equipment.gantry.mean_s_per_m
+    work_s += equipment.mean_s(equipment.quay_move)
     simulated = {name: log[f"{name}_s"] for name in columns[:3]}
     gaps = pd.DataFrame(
         {

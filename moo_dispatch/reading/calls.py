@@ -55,7 +55,7 @@ def listed_facts(table: Table, vessels: list[str]) -> Facts:
 
 def _merged(day: Day, listed: Facts | None) -> tuple[Facts, dict[str, Visit]]:
     """A work list is newer than a scenario, so its word stands."""
-    facts, visits = dict(listed or {}), {}
+    facts, visits = dict(listed or {}), dict[str, Visit]()
     names = {identity(name): name for name in facts}
     for index, visit in enumerate(day.calls):
         if listed is not None and identity(visit.vessel) not in names:
@@ -154,10 +154,10 @@ def _cranes(
     for name, visit in visits.items():
         if not visit.tasks:
             raise InputError(f"day.calls: {name!r} needs tasks for its cranes, or a --work-list")
-        for crane, count in visit.tasks.items():
-            if find(crane) < 0:
-                raise InputError(f"day.calls: {name!r} has tasks for an unknown crane {crane!r}")
-            cranes[name][find(crane)] += count
+        for given, count in visit.tasks.items():
+            if find(given) < 0:
+                raise InputError(f"day.calls: {name!r} has tasks for an unknown crane {given!r}")
+            cranes[name][find(given)] += count
     return cranes
 
 
@@ -168,7 +168,7 @@ def _in_order_of(work: WorkList, names: list[str]) -> WorkList:
 
 
 def taken(work: WorkList, rows: list[int]) -> WorkList:
-    columns = {name: getattr(work, name) for name in work.__dataclass_fields__}
+    columns: Any = {name: getattr(work, name) for name in work.__dataclass_fields__}
     return WorkList(**{name: own and [own[row] for row in rows] for name, own in columns.items()})
 
 

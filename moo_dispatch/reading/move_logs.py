@@ -242,7 +242,7 @@ def _read(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
     course[reasons[usable] != ""] = np.nan
     zero_s = np.fmin.reduce(course, axis=None)
     frame = pd.DataFrame(course - zero_s, columns=list(COURSE))
-    frame["truck"] = pd.factorize(np.where(trucks == "", None, trucks)[usable])[0]
+    frame["truck"] = pd.factorize(pd.Series(trucks).mask(trucks == "")[usable])[0]
     in_yard = np.array([bool(_YARD_WORK.fullmatch(identity(kind))) for kind in kinds])
     others = _other_work(
         whole,

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class Spelling:
     def over(self, usual: "Spelling") -> "Spelling":
         """This, with a scenario file's spelling wherever it says nothing."""
         names = self.__dataclass_fields__.keys() - {"columns"}
-        merged = {name: getattr(self, name) or getattr(usual, name) for name in names}
+        merged: Any = {name: getattr(self, name) or getattr(usual, name) for name in names}
         return replace(self, **merged | {"usual_columns": usual.columns})
 
     def read(self, path: Path, form: Form) -> Table:

@@ -112,7 +112,7 @@ def _turns(table: Table, cranes: list[str], vessels: list[str]) -> NDArray[np.fl
     uses = Counter((crane, step) for crane, _, step in rows)
     restarting = {crane for (crane, _), count in uses.items() if count > 1}
     place = {own: at * (own[0] in restarting) for at, own in enumerate(dict.fromkeys(lists))}
-    return np.lexsort((steps, [place[own] for own in lists])).argsort().astype(float)
+    return np.lexsort((steps, np.array([place[own] for own in lists]))).argsort().astype(float)
 
 
 def _moves(table: Table, scenario: Scenario, spelling: Spelling) -> Moves:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree as ET
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -88,7 +88,7 @@ def _text(value: object) -> str:
 
 
 def _rows(sheet: "CalamineSheet", merged: bool, unsaved: list[Cell]) -> Iterator[Row]:
-    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    values: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for row, column in unsaved:
         values.extend([] for _ in range(row + 1 - len(values)))
         values[row].extend([""] * (column + 1 - len(values[row])))

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.reading.rows import identity
@@ -30,7 +31,7 @@ class Moments(NamedTuple):
     """Seconds from the midnight before the earliest date, with NaN for what can't be read."""
 
     seconds: Array
-    dated: Array
+    dated: NDArray[np.bool_]
 
 
 def _split(cell: str, zones: list[int]) -> tuple[str, float]:
@@ -61,7 +62,7 @@ def _split(cell: str, zones: list[int]) -> tuple[str, float]:
 
 def _day(text: str, order: str) -> float:
     """The day's number, read with its parts in that order."""
-    from dateutil.parser import parse
+    from dateutil.parser import parse  # type: ignore[import-untyped]
 
     numbers = re.findall(r"\d+", text)
     if not numbers or (
@@ -79,7 +80,7 @@ def _day(text: str, order: str) -> float:
     spelt = dict(zip(order, map(int, numbers), strict=False))
     if len(numbers) == 3 and (spelt["d"], spelt["m"]) != (day.day, day.month):
         return math.nan
-    return day.toordinal()
+    return float(day.toordinal())
 
 
 def _days(dates: list[str]) -> Array:
