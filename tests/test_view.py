@@ -1,6 +1,8 @@
 """The dispatcher's view: what it shows, and that nothing of the future is in it."""
 
 import gc
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -176,3 +178,14 @@ def test_each_member_of_a_portfolio_sees_its_own_episodes():
     alone = np.array([play(policy, SEVERAL) for policy, _ in members])
     assert np.array_equal(mixed, np.where([True, False, True], alone[1], alone[0]))
     assert np.array_equal(alone[0], play(as_policy(lambda seen: seen.empty_m), SEVERAL))
+
+
+def test_the_example_runs_by_name_and_gains_by_reading_the_view(cli):
+    example = Path(__file__).parents[1] / "docs" / "examples" / "with_the_view.py"
+    options = "--tasks", 120, "--cranes", 8, "--trucks", 30, "--episodes", 8, "--json"
+    ours, rule = (
+        json.loads(cli("evaluate", name, *options)[1])
+        for name in (f"{example}:considerate", "most-urgent")
+    )
+    assert ours["empty_m_per_task"] < rule["empty_m_per_task"]
+    assert ours["idle_min_per_qc"] < rule["idle_min_per_qc"]
