@@ -39,7 +39,11 @@ STYLES: tuple[tuple[int, dict[str, tuple[float, float]]], ...] = (
             "trucks_per_task": (0.85, 0.85),
         },
     ),
-    (3, _FOR_TURNAROUND | {"trucks_per_task": (0.5, 0.8), "short_call_s": (100, 100)}),
+    (
+        2,
+        _FOR_TURNAROUND
+        | {"m_per_s": (20, 0.2), "trucks_per_task": (0.5, 0.8), "short_call_s": (100, 100)},
+    ),
     (3, _FOR_TURNAROUND | {"longest_s": (700, 1200), "short_call_s": (120, 250)}),
     (3, _FOR_TURNAROUND | {"longest_s": (2000, 3500), "short_call_s": (700, 1200)}),
 )
