@@ -7,7 +7,11 @@ import sys
 import pandas as pd
 import pytest
 
+from moo_dispatch.experiments.evaluation import Sample
+from moo_dispatch.policies.rules import RULES
+from moo_dispatch.reporting.episode_files import write_trace
 from moo_dispatch.simulator.outcomes import Outcomes
+from moo_dispatch.terminal.long_scenarios import LONG_SCENARIOS
 
 TINY = ("--trucks", 14, "--cranes", 4, "--tasks", 48)
 IMAGE_MARKS = {".png": b"\x89PNG", ".pdf": b"%PDF"}
@@ -139,6 +143,14 @@ def test_trace_writes_a_table_and_two_drawings(cli, tmp_path):
     assert len(pd.read_csv(tmp_path / "trace.csv")) == 400
     assert is_image(tmp_path / "gantt.png")
     assert is_image(tmp_path / "terminal.png")
+
+
+def test_the_trace_of_a_day_has_its_calls(tmp_path):
+    scenario = LONG_SCENARIOS["day-feeder"]
+    write_trace(RULES["dedicated"], Sample(scenario, 1), 0.5, tmp_path)
+    calls, trace = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("calls", "trace"))
+    finishes = trace.groupby("vessel")["quay_end_s"].max()[calls["vessel"]]
+    assert list(calls["finish_s"]) == pytest.approx(list(finishes))
 
 
 @pytest.mark.parametrize(

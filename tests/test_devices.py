@@ -54,7 +54,7 @@ def test_training_never_mixes_devices_and_its_files_load_on_a_cpu(name, tmp_path
     job, store = one_step(job_for(name)).on("meta"), RunStore(tmp_path)
     with PretendGpu():
         run = run_here(job, store)
-    assert (run.job["device"], run.episodes >= job.budget) == ("meta", True)
+    assert (run.job.device, run.episodes >= job.budget) == ("meta", True)
     assert store.members(run)[0].policy.centre.device.type == "cpu"
 
 

@@ -117,7 +117,7 @@ def test_imitation_agrees_with_its_teacher_and_stays_frozen_as_an_expert(tmp_pat
     job, store = job_for("expert-ppo"), RunStore(tmp_path)
     job = replace(job, bases=(replace(job.bases[0], budget=200),))
     ((assisted, _),) = store.members(run_here(job, store))
-    ((pupil, _),) = store.parcel(job.bases[0].key).members()
+    ((pupil, _),) = store.artefact(job.bases[0].key).members()
     seen, chosen = watch(pupil, Batch(UNSEEN, with_teacher(pupil.features)))
     taught = np.where(seen.allowed, TEACHER.score(seen), np.inf).argmin(axis=1)
     assert (taught == chosen).mean() > 0.95

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -24,6 +25,7 @@ from moo_dispatch.sources import fingerprint
 from moo_dispatch.workers import cluster, time_slices
 from moo_dispatch.workers.scheduling import Resources
 from tests.running import job_for
+from tests.test_docs import examples
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")
 COMMAND = "pareto --profile quick --budget 5000 --solvers pamoo-es-calibrated --repeats 2"
@@ -126,6 +128,35 @@ def test_a_dask_worker_killed_or_paused_mid_run_changes_nothing(left_alone, tmp_
             assert finished(process).count("its worker died") == 2
     assert results(out) == left_alone
     assert not (tmp_path / "out").exists()
+
+
+SBATCH = """#!/bin/bash
+setsid bash "$1" >/dev/null 2>&1 </dev/null &
+echo $! | tee -a jobs
+"""
+
+
+def test_the_slurm_recipe_replaces_a_job_that_expires(left_alone, tmp_path):
+    pytest.importorskip("dask_jobqueue")
+    (recipe,) = examples("running.md", "python")
+    command = f"command = {[sys.executable, '-m', 'moo_dispatch', *COMMAND.split(), '--out', '.']}"
+    recipe = re.sub("command = .*", command, recipe.replace("_jobs=64", "_jobs=1"))
+    (tmp_path / "recipe.py").write_text(recipe)
+    for name, script in (("sbatch", SBATCH), ("scancel", '#!/bin/bash\nkill -- -"$1" || true')):
+        (tmp_path / name).write_text(script)
+        (tmp_path / name).chmod(0o755)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    environment = os.environ | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "DASK_JOBQUEUE__SLURM__SCHEDULER_OPTIONS": str(loopback),
+        "DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS": str(["--dashboard-address", "127.0.0.1:0"]),
+        "DASK_DISTRIBUTED__DEPLOY__LOST_WORKER_TIMEOUT": "1s",
+    }
+    with running("recipe", cwd=tmp_path, env=environment) as process:
+        wait_for(lambda: any(tmp_path.glob("runs/*.checkpoint")))
+        os.killpg(int((tmp_path / "jobs").read_text()), signal.SIGKILL)
+        assert "its worker died" in finished(process)
+    assert results(tmp_path) == left_alone
 
 
 def test_an_absent_scheduler_gets_one_line(cli, tmp_path, monkeypatch):

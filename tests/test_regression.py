@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from moo_dispatch.experiments import published
+from moo_dispatch.experiments.profiles import PROFILES
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.ppo import ParameterNoise
@@ -75,11 +76,18 @@ NO_BREEDING = (Breeding, "_child", lambda _self, mother, _father: mother)
 NO_PULL = (ParameterNoise, "loss", no_pull)
 NO_STEPS = (Optimiser, "descend", lambda *_: None)
 FAULTS = {
-    **dict.fromkeys(["pamoo-es"], NO_RANKS),
+    **dict.fromkeys(["pamoo-es", "pamoo-es-general"], NO_RANKS),
     **dict.fromkeys(["gp-nsga2", "gp-moead", "gp"], NO_BREEDING),
-    **dict.fromkeys(["pamoo", "outer-loop", "ppo"], NO_PULL),
-    **dict.fromkeys(["drl-hh", "imitation"], NO_STEPS),
+    **dict.fromkeys(["pamoo", "outer-loop", "ppo", "expert-ppo", "policy-fusion"], NO_PULL),
+    **dict.fromkeys(["drl-hh", "imitation", "pamoo-thesis"], NO_STEPS),
 }
+
+
+def test_every_class_of_learner_is_in_the_gate_and_has_a_fault_here():
+    solvers = {name: entry.solver for name, entry in PROFILES["quick"].entries.items()}
+    learners = {type(each) for each in solvers.values() if each.trains and not each.any_front_size}
+    assert learners <= {type(solvers[name]) for name in FAULTS}
+    assert set(FAULTS) <= set(BASELINE.solvers) == set(gate.gate_study().runs)
 
 
 @pytest.mark.parametrize("name", FAULTS)

@@ -94,7 +94,7 @@ def test_reading(each, size, tmp_path):
 
 
 def test_plots(each, size, tmp_path):
-    runs = published.published_runs()[: 2 if size == "Small" else None]
-    comparison = md.Comparison(runs)
+    runs = [run for run in published.published_runs() if run.job.scenario.name == "pareto"]
+    comparison = md.Comparison(runs[: 2 if size == "Small" else None])
     each(lambda: comparison.write(tmp_path), "A comparison's tables and plots")
     assert (tmp_path / "pareto.pdf").exists()

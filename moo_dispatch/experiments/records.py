@@ -38,9 +38,6 @@ class JobRecord(BaseModel):
     libraries: dict[str, str]
     device: str = "cpu"
 
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
-
 
 class Point(BaseModel):
     """One member of a front. Each objective's column is a field, with a value per test instance."""

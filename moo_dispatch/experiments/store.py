@@ -95,8 +95,6 @@ class RunStore:
         names = {point.policy for point in run.points} - {""}
         return Artefact(run, {name: read_policy_file(self.folder / key / name) for name in names})
 
-    parcel = artefact
-
     def members(self, run: Run) -> list[Member]:
         return self.artefact(run.key).members()
 

@@ -92,9 +92,6 @@ class ParameterNoise:
         return of
 
 
-Tastes = ParameterNoise
-
-
 class Ppo:
     def __init__(self, network: Network, settings: PpoSettings) -> None:
         self.network, self.settings = network, settings

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from moo_dispatch.errors import InputError
 
-OBJECTIVES = ["idle_min_per_qc", "empty_m_per_task"]  # as columns of tables
 Points = NDArray[np.float64]
 
 

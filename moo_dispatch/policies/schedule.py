@@ -11,11 +11,6 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, ManyWeights, Objectives, Weights, stacked
 
 
-def checked_preference(weight: float) -> float:
-    DEFAULT_OBJECTIVES.preference(weight)
-    return weight
-
-
 @dataclass(frozen=True)
 class Schedule:
     """Each preference holds from its minute until the next one's.

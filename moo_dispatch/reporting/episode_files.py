@@ -27,14 +27,15 @@ def write_trace(
         trace_table(batch, layout, sample.scenario.work, vessels),
         batch.instances.tasks[0],
     )
-    if vessels:
-        write_spreadsheet(call_table(batch, vessels), folder / "calls.csv")
+    calls = call_table(batch, vessels) if vessels else None
+    if calls is not None:
+        write_spreadsheet(calls, folder / "calls.csv")
     else:
         remove_output(folder / "calls.csv")
     write_spreadsheet(trace, folder / "trace.csv")
     gantt_inches = (9, 1.5 + 0.16 * len(layout.cranes))
     save_figure(
-        [folder / "gantt.png"], lambda axes: plot_gantt(trace, axes[0]), inches=gantt_inches
+        [folder / "gantt.png"], lambda axes: plot_gantt(trace, axes[0], calls), inches=gantt_inches
     )
     if not layout.can_be_drawn:
         remove_output(folder / "terminal.png")  # it would be another terminal's

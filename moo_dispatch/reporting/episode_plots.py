@@ -23,19 +23,26 @@ from moo_dispatch.terminal.routes import Routes
 _KINDS = {"LOAD": COLOURS[0], "DISCHARGE": COLOURS[2], "idle": COLOURS[1]}
 
 
-def plot_gantt(trace: pd.DataFrame, ax: Axes) -> None:
-    """Each quay crane's moves, and the idle time between them."""
+def plot_gantt(trace: pd.DataFrame, ax: Axes, calls: pd.DataFrame | None = None) -> None:
+    """Each quay crane's moves, and the pauses between them while it has a vessel to work."""
     for row, (_, moves) in enumerate(trace.groupby("crane", sort=False)):
         start, end = moves[["quay_start_s", "quay_end_s"]].to_numpy().T / 60
         lane, colours = (row - 0.4, 0.8), moves["type"].map(_KINDS).tolist()
-        ax.broken_barh([(0, end[-1])], lane, facecolors=_KINDS["idle"], linewidth=0)
+        spans = np.array([[0, end[-1]]])
+        if calls is not None:
+            last_s = moves.groupby("vessel")["quay_end_s"].max()
+            ready_s = calls.set_index("vessel")["ready_s"][last_s.index]
+            spans = np.column_stack([ready_s, last_s - ready_s]) / 60
+        ax.broken_barh(spans.tolist(), lane, facecolors=_KINDS["idle"], linewidth=0)
         bars = list(zip(start, end - start, strict=True))
-        ax.broken_barh(bars, lane, facecolors=colours, linewidth=0.3)
+        ax.broken_barh(bars, lane, facecolors=colours, linewidth=0.3 * (len(bars) < 100))
     cranes = trace["crane"].unique()
     ax.set_yticks(range(len(cranes)), list(map(plot_text, cranes)), fontsize="x-small")
     ax.set(xlabel="Time (min)", xlim=(0, None), ylim=(len(cranes) - 0.5, -0.5))
     ax.grid(visible=False, axis="y")
     handles = [Patch(color=colour, label=kind.lower()) for kind, colour in _KINDS.items()]
+    if calls is not None:
+        handles[-1].set_label("idle, or on a break")
     ax.legend(handles=handles, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
 
 

@@ -9,6 +9,7 @@ import moocore
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from moo_dispatch.metrics.fronts import on_front
@@ -65,7 +66,9 @@ def plot_fronts(
         best = on_front(first[columns])
         for kept, alpha in ((best & ~joined, 1.0), (~best, 0.3)):
             apart: dict[str, Any] = look | {"linestyle": "none", "alpha": alpha}
-            ax.plot(*first[kept][pair].to_numpy().T, markersize=size - 1, **apart)
+            marks = Line2D(*first[kept][pair].to_numpy().T, markersize=size - 1, **apart)
+            # Three objectives scatter far, and the dominated would squeeze the rest into a corner.
+            (ax.add_artist if alpha < 1 and columns[2:] else ax.add_line)(marks)
         if runs["seed"].nunique() > 1:
             band = attainment_band(runs, pair)
             shade = {"color": look["color"], "alpha": 0.15, "linewidth": 0}

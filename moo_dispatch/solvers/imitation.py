@@ -60,8 +60,6 @@ class Imitation(BaseSolver):
             first[scenario] = problem.training(self.episodes)
         return first
 
-    first_lessons = first_instances_of
-
 
 class _Cloning(Training):
     def __init__(self, solver: Imitation, problem: Problem, budget: int, seed: int) -> None:
