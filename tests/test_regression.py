@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from moo_dispatch.experiments import published
@@ -14,7 +15,7 @@ from moo_dispatch.experiments.profiles import PROFILES
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.ppo import ParameterNoise
-from moo_dispatch.solvers import evolution_strategies
+from moo_dispatch.solvers import evolution_strategies, racing
 from moo_dispatch.solvers.gp.operators import Breeding
 from moo_dispatch.studies import gate
 from tests.running import run_here
@@ -75,7 +76,9 @@ NO_RANKS = (evolution_strategies, "standard_ranks", lambda costs: 0 * costs)
 NO_BREEDING = (Breeding, "_child", lambda _self, mother, _father: mother)
 NO_PULL = (ParameterNoise, "loss", no_pull)
 NO_STEPS = (Optimiser, "descend", lambda *_: None)
+NO_CHOICE = (racing, "best_subset", lambda points, size: np.arange(len(points))[-size:])
 FAULTS = {
+    **dict.fromkeys(["tuned-rule", "gangs", "inventory", "assignment"], NO_CHOICE),
     **dict.fromkeys(["pamoo-es", "pamoo-es-general"], NO_RANKS),
     **dict.fromkeys(["gp-nsga2", "gp-moead", "gp"], NO_BREEDING),
     **dict.fromkeys(["pamoo", "outer-loop", "ppo", "expert-ppo", "policy-fusion"], NO_PULL),

@@ -76,7 +76,6 @@ def on_36_cranes(folder, tasks):
 
 
 PLANNERS = {
-    "`plan`": (("plan", on_the_sample, 2_000), ("plan", on_36_cranes, 2_000)),
     "`evaluate`, a work list": (
         ("evaluate pamoo-es", on_the_sample, 2_000),
         ("evaluate pamoo-es --episodes 16", on_36_cranes, 200_000),

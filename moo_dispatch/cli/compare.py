@@ -57,11 +57,9 @@ def pareto(
         How long to train. On two cores, quick takes under a minute and standard about five; paper
         gives the solvers up to three times standard's episodes.
     solvers
-        Some of rule-sweep, gp-nsga2, gp-moead, outer-loop, pamoo, pamoo-calibrated and pamoo-es
-        (together the default), pamoo-es-calibrated, pamoo-es-general, policy-fusion,
-        pamoo-thesis, gp-nsga2-thesis and gp-moead-thesis, with commas between; for idle time
-        alone, ppo, expert-ppo, drl-hh, gp, pamoo-es-idle, imitation and ppo-thesis. Add your own
-        solver or policy as module:object, or a rule, or a policy file.
+        Some of rule-sweep, tuned-rule, assignment, gp-nsga2, gp-moead, outer-loop, pamoo,
+        pamoo-calibrated and pamoo-es (together the default), or any other in docs/solvers.md, with
+        commas between. Add your own solver or policy as module:object, a rule, or a policy file.
     seed
         Training seed. The test instances are the same for every seed.
     features

@@ -35,7 +35,7 @@ PolicyName = Annotated[
         help="A shipped policy, named after its solver (pamoo-es, gp-nsga2, ppo, ...); a saved "
         "policy's file; your own, as module:object; "
         "or a rule: random, dedicated, round-robin, shortest-queue, "
-        "most-remaining, shortest-distance, most-urgent or supply-demand."
+        "most-remaining, shortest-distance, most-urgent, supply-demand, gangs or longest-first."
     ),
 ]
 

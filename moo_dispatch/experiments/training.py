@@ -41,7 +41,7 @@ def check_budget(job: Job, problem: Problem) -> None:
 
 def _restore(problem: Problem, checkpoint: Stored) -> tuple[list[Snapshot], float]:
     saved = decode_checkpoint(checkpoint)
-    problem.resume_state = ResumeState(*saved["bookmark"])
+    problem.resume_state = ResumeState(*saved["bookmark"])  # the keys are those of format 1
     snapshots = [
         Snapshot(
             share, [Member(on_device(policy, problem.device), w) for policy, w in members], *cost

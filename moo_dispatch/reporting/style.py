@@ -33,6 +33,10 @@ _SOLVERS = {
     "rule-sweep": (COLOURS[7], "v"),
     "pamoo-calibrated": (COLOURS[9], "h"),
     "policy-fusion": (COLOURS[4], "d"),
+    "tuned-rule": ("#555555", "8"),
+    "assignment": (COLOURS[5], "*"),
+    "inventory": (COLOURS[6], "H"),
+    "gangs": (COLOURS[8], "s"),
     # These train one policy, and share the colours of their nearest kin above.
     "ppo": (COLOURS[0], "<"),
     "gp": (COLOURS[1], ">"),
