@@ -36,7 +36,8 @@ class Section(NamedTuple):
 
 
 def _by_shift(trucks: list[int]) -> str:
-    return " / ".join(map(str, trucks))
+    last = max(at for at, count in enumerate(trucks) if count)
+    return " / ".join(map(str, trucks[: last + 1]))
 
 
 def _saving(plan: FleetPlan, record: Record) -> str:
@@ -68,13 +69,13 @@ def _tight_deadlines(plan: FleetPlan, record: Record) -> list[str]:
 def _verdict(plan: FleetPlan, record: Record) -> Section:
     chosen, goals, summary = plan.chosen, plan.goals, record["plan"]
     fleet = counted(max(chosen.roster), "truck")
-    if len(chosen.roster) > 1:
+    if any(chosen.roster[1:]):
         fleet = f"{_by_shift(list(chosen.roster))} trucks by shift"
     way = "in fixed gangs" if chosen.way == GANGS else f"dispatched by {chosen.way}"
-    opening = "Recommended" if plan.recommended_trucks else "No fleet will do. The nearest is"
+    opening = "Recommended" if plan.recommended_trucks else "No fleet will do. The nearest"
     sentences = [f"{opening}: {fleet} ({chosen.truck_hours:,.0f} truck-hours), {way}."]
     soonest = likely(plan.soonest.finish_min)
-    limit = f" of up to {plan.request.most_trucks} trucks" if plan.request.most_trucks else ""
+    limit = f" of up to {counted(most, 'truck')}" if (most := plan.request.most_trucks) else ""
     sentences += [
         f"No fleet{limit} gets {vessel['name']} done by {when(plan, vessel['deadline_min'])} nine "
         f"days in ten: at best it is {when(plan, soonest[at])}. It is planned for "

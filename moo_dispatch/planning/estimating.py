@@ -67,7 +67,7 @@ def _yard(log: MoveLog, courses: Courses, likely: pd.DataFrame) -> dict[str, Any
         operations.outside_trucks_per_h or operations.yard_cranes
     )
     travel_m = travel_m.where(tasks["has_bay"] & only_ours)
-    usable = (ends - starts).notna()
+    usable = (ends - starts).notna() & (tasks["containers"] == 1)
     if usable.sum() < ENOUGH:
         return {}
     measured = travel_m.count() >= max(ENOUGH, 0.8 * usable.sum()) and travel_m.std() > 10
@@ -128,7 +128,10 @@ def _quay(log: MoveLog, courses: Courses, likely: pd.DataFrame, gantry: Speed) -
         freed, waiting = _back_to_back(courses, likely)
         starts = logged["quay_arrival"].clip(lower=freed).fillna(freed.where(waiting))
         seconds = (logged["quay_end"] - starts).where(freed.notna() & (travel_m == 0))
-        seconds = seconds.where(seconds < LONGEST_MOVE_S)
+        # Where it isn't known that the truck was there, a long interval was more likely a wait.
+        doubtful_s = 2 * seconds.quantile(0.25) + log.resolution_s / 2
+        longest_s = np.where(logged["yard_end"].notna(), LONGEST_MOVE_S, doubtful_s)
+        seconds = seconds.where(seconds < longest_s)
     seconds = (seconds - travel_m * gantry.mean_s_per_m).dropna()
     if len(seconds) < ENOUGH:
         return {}

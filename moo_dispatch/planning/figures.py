@@ -90,6 +90,7 @@ def shifts(plan: FleetPlan) -> list[Record]:
             "trucks_under_gangs": plan.gangs and plan.gangs.roster[at],
         }
         for at, trucks in enumerate(plan.chosen.roster)
+        if any(plan.chosen.roster[at:]) or (plan.gangs and any(plan.gangs.roster[at:]))
     ]
 
 

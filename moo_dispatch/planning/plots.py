@@ -32,8 +32,9 @@ def plot_curves(plan: FleetPlan, record: Record, axes: Sequence[Axes]) -> None:
     for ax, (measure, heading) in zip(
         axes, [("in_time_share", "Days with every vessel in time"), second], strict=True
     ):
-        for label, rows in sweep.groupby(np.array([str(o.way) for o in plan.sweep]), sort=False):
-            colour = "0.35" if label == str(GANGS) else COLOURS[0]
+        for way in dict.fromkeys(each.way for each in plan.sweep):
+            rows = sweep[[each.way == way for each in plan.sweep]]
+            colour, label = "0.35" if way == GANGS else COLOURS[0], str(way)
             ax.plot(rows["truck_hours"], rows[measure], ".-", color=colour, label=label)
         chosen = record["plan"]["truck_hours"], record["plan"][measure]
         ax.plot(*chosen, "o", color=COLOURS[3], markersize=9, label="this plan")

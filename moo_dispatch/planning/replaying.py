@@ -10,12 +10,15 @@ from moo_dispatch.arrays import Array
 from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.planning.courses import PAUSE_S, Courses, before
 from moo_dispatch.reading.calls import taken
+from moo_dispatch.reading.days import staffed
 from moo_dispatch.simulator.episodes import Batch
+from moo_dispatch.terminal.operations import Call
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
 REPLAYED_MOVES = 3_000  # of a longer log, its busiest stretch
 REPLAYS = 16
+FLEET_EVERY_S = 1800
 
 
 def _stretch(dispatched: pd.Series) -> NDArray[np.intp]:
@@ -42,6 +45,27 @@ def _under_way(moves: pd.DataFrame) -> pd.Series:
     return moves["turn"].rank() - ended
 
 
+def _as_logged(scenario: Scenario, moves: pd.DataFrame) -> Scenario:
+    """Each spell of a crane's work is a call of its own, and the fleet changes as the log's did."""
+    assert scenario.work
+    spells = moves["resumes"].cumsum().astype(str)
+    starts_min = moves["dispatched"].groupby(spells, sort=False).min() // 60
+    starts_min = starts_min.where(starts_min > 10, 0)  # or the first would get every truck
+    starts_min = starts_min.groupby(moves["crane"][moves["resumes"]].to_numpy()).cummax()
+    calls = tuple(Call(str(name), minute) for name, minute in starts_min.items())
+    day = replace(
+        scenario,
+        work=replace(scenario.work, vessels=tuple(spells)),
+        operations=replace(scenario.operations, calls=calls, late_chance=0),
+    )
+    fleets = _under_way(moves).groupby(moves["dispatched"] // FLEET_EVERY_S).quantile(0.75)
+    # A replay that runs late must not be left with the few trucks that finished the log.
+    fleets.iloc[-1] = fleets.iloc[-3:].max()
+    return staffed(
+        day, list(zip(fleets.index * FLEET_EVERY_S / 60, fleets.round().astype(int), strict=True))
+    )
+
+
 def _play(scenario: Scenario, moves: pd.DataFrame) -> Batch:
     """The dispatcher keeps on each crane as many trucks as the log had at that point of its list.
 
@@ -52,16 +76,13 @@ def _play(scenario: Scenario, moves: pd.DataFrame) -> Batch:
     firsts, every = batch.instances.site.first_task, np.arange(REPLAYS)
     gang = pd.concat(_under_way(own) for _, own in moves.groupby("crane")).sort_index()
     next_crane = before(moves["crane"], moves["truck"], -moves["turn"])
-    wanted, sent_s, waits, goes_to = (
-        np.append(each, -1) for each in (gang, moves["dispatched"], moves["resumes"], next_crane)
-    )
+    wanted, turn, goes_to = (np.append(each, -1) for each in (gang, moves["turn"], next_crane))
     heads, last = np.tile(firsts[:-1], (REPLAYS, 1)), np.full((REPLAYS, scenario.trucks), -1)
     while batch.decisions_left:
-        truck, now_s = batch.state.clock["truck"][:, 0], 60 * batch.minutes[:, None]
+        truck = batch.state.clock["truck"][:, 0]
         as_logged = goes_to[last[every, truck], None] == np.arange(heads.shape[1])
-        too_early = np.maximum(sent_s[heads] - now_s - 60, 0) * waits[heads]
         surplus = batch.observe()["working"] - wanted[heads]
-        crane = batch.step(surplus - 0.5 * as_logged + too_early + 1e-6 * sent_s[heads])
+        crane = batch.step(surplus - 0.5 * as_logged + 1e-5 * turn[heads])
         last[every, truck] = heads[every, crane]
         heads[every, crane] += 1
     return batch
@@ -91,9 +112,8 @@ def replay(scenario: Scenario, courses: Courses) -> pd.DataFrame:
     rows, moves = moves.index.tolist(), _with_turns(moves.reset_index(drop=True))
     moves[columns] -= moves["dispatched"].min()
     moves["resumes"] = ~(moves.groupby("crane")["quay_end"].diff() < PAUSE_S)
-    part = taken(scenario.work, rows)
-    fleet = min(round(_under_way(moves).median()), scenario.trucks)
-    log = _play(replace(scenario, work=part, tasks=len(rows), trucks=fleet), moves).state.log
+    stretch = replace(scenario, work=taken(scenario.work, rows), tasks=len(rows))
+    log = _play(_as_logged(stretch, moves), moves).state.log
 
     work_s = moves["quay_gantry_m"].to_numpy() * equipment.gantry.mean_s_per_m
     work_s += equipment.mean_s(equipment.quay_move)

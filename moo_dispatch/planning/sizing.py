@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import LinearConstraint, minimize
+from scipy.optimize import Bounds, LinearConstraint, minimize
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.planning.goals import Goals
@@ -108,12 +108,12 @@ class Sizing:
         )
         room_min = np.maximum(slopes.sum(axis=1) - overrun_min, slopes @ lowest + 1e-3)
         scale, costs = slopes.sum(axis=1) + 1, hours * now / (hours @ now)
-        best = minimize(
+        best = minimize(  # type: ignore[call-overload]
             lambda x: float((costs / x).sum()),
             lowest,
             jac=lambda x: -costs / x**2,
             method="SLSQP",
-            bounds=list(zip(lowest, np.minimum(reach, now), strict=True)),
+            bounds=Bounds(lowest, np.minimum(reach, now)),
             constraints=LinearConstraint(slopes / scale[:, None], ub=room_min / scale),
         )
         trucks[staffed] = now / best.x

@@ -168,8 +168,8 @@ def _in_order_of(work: WorkList, names: list[str]) -> WorkList:
 
 
 def taken(work: WorkList, rows: list[int]) -> WorkList:
-    columns: Any = {name: getattr(work, name) for name in work.__dataclass_fields__}
-    return WorkList(**{name: own and [own[row] for row in rows] for name, own in columns.items()})
+    columns = (getattr(work, name) for name in work.__dataclass_fields__)
+    return WorkList(*(own and tuple(own[row] for row in rows) for own in columns))
 
 
 def with_calls(scenario: Scenario, day: Day, listed: Facts | None) -> tuple[Scenario, float | None]:

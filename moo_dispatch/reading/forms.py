@@ -50,6 +50,7 @@ MOVE_LOG = Form(
     _MOVE
     | {
         "truck": ("carry che name", "carry che", "tractor"),
+        "containers": (),
         "fetch_che": ("fetch che name",),
         "put_che": ("put che name",),
         "source": ("from position", "from"),

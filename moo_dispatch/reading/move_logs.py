@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -109,7 +109,7 @@ def _kinds(table: Table, times: dict[str, Array], spelling: Spelling) -> tuple[F
     if unclear.sum() > known.sum() / 5:
         table.keep(unclear)
         read_types(table, spelling)
-    return is_load, ~other & (known | (np.array(codes) == ""))
+    return is_load, known | unclear
 
 
 def _course(times: dict[str, Array], is_load: Flags) -> Array:
@@ -206,9 +206,10 @@ def _read(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
     for row in np.flatnonzero(long_s):
         reasons[row] = f"one of its stages takes {long_s[row] / 60:,.0f} min"
     reasons[log_screening.out_of_order(stamps)] = "its times are out of order"
-    untyped = (kinds == "") & ~np.array([any(f.startswith("yard") for f in times)])
+    codes, by_stops = spelling.loads, {"yard", "quay"} <= {field[:4] for field in times}
+    untyped = np.array([not by_stops and identity(kind) not in codes for kind in kinds])
     for rows, reason in (
-        (untyped, "its type is empty"),
+        (untyped, "its type is neither LOAD nor DISCHARGE"),
         (blocks == "", "it names no block"),
         (cranes == "", "it names no crane"),
         (log_screening.strays(stamps), "it lies hours away from every other move"),
@@ -221,6 +222,8 @@ def _read(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
     # A log has a row for each container, so a twin lift has two.
     lifts = pd.DataFrame({"crane": cranes, "truck": trucks, "end": np.fmax.reduce(course, axis=1)})
     seconds_of_twins = lifts.duplicated().to_numpy() & usable & (reasons == "")
+    is_twin = lifts.duplicated(keep=False).to_numpy() & (reasons == "")
+    is_twin |= _cells(table, "containers") == "2"
     skipped = Counter(kinds[~at_quay]) + Counter({"second of a twin lift": seconds_of_twins.sum()})
     if not (usable := usable & ~seconds_of_twins).any():
         raise InputError("it has no LOAD or DISCHARGE that can be used")
@@ -239,6 +242,9 @@ def _read(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
         _quay_turns(course, is_load[usable]),
     )
     scenario, order = with_moves(scenario, moves, spelling)
+    if scenario.work and is_twin[usable].any():
+        work = replace(scenario.work, is_twin=tuple(is_twin[usable][order].tolist()))
+        scenario = replace(scenario, work=work)
     course[reasons[usable] != ""] = np.nan
     zero_s = np.fmin.reduce(course, axis=None)
     frame = pd.DataFrame(course - zero_s, columns=list(COURSE))
