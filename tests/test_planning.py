@@ -15,7 +15,7 @@ from moo_dispatch.planning.differences import Gain
 from moo_dispatch.planning.fleets import Request, plan_fleet, read_brief
 from moo_dispatch.planning.levers import bottlenecks
 from moo_dispatch.planning.template import write_template
-from moo_dispatch.planning.trials import OBJECTIVES, Days, ways_to_dispatch
+from moo_dispatch.planning.trials import OBJECTIVES, WAYS, Days
 from moo_dispatch.terminal.seeds import Stream
 
 QUICK = Request(episodes=8)
@@ -162,7 +162,7 @@ def test_the_recommendation_runs_by_name_with_the_same_result(brief, cli, tmp_pa
 
 def test_every_way_of_dispatching_is_the_one_that_evaluate_knows(sample):
     scenario = md.scenario(sample[0], work_list=sample[1], trucks=9)
-    for way in ways_to_dispatch():
+    for way in WAYS:
         ours = Days(scenario, Stream.TEST, 0, 1).play(way, scenario, 2)
         preference = OBJECTIVES.preference(way.preference)
         options = {"objectives": OBJECTIVES, "preference": preference, "episodes": 2}

@@ -27,7 +27,6 @@ ESTIMATES = (
     "loaded_kmh",
 )
 TOLERANCES_PERCENT = {"moves_per_crane_hour": 10, "task_s": 15}
-MOST_SET_ASIDE = 0.25
 
 
 class Fit(NamedTuple):
@@ -47,15 +46,6 @@ class Fit(NamedTuple):
                     f"the replay's {measure} is {gap:+.0f}% off the log's, and {most}% is the most"
                 )
         return None
-
-
-def _check_enough(log: MoveLog) -> None:
-    sound = log.times.drop(columns="truck").notna().any(axis=1).sum()
-    if len(log.set_aside) > MOST_SET_ASIDE * (sound + len(log.set_aside)):
-        line, reason = next(iter(log.set_aside.items()))
-        raise InputError(f"{len(log.set_aside):,} rows can't be used, such as row {line}: {reason}")
-    if sound < ENOUGH:
-        raise InputError(f"a fit needs at least {ENOUGH} moves")
 
 
 def _with_spreads(equipment: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +69,8 @@ def fit(path: Path, name: str | Path | None = None, spelling: Spelling = Spellin
     base, file = document.build()
     log = read_move_log(path, base, spelling.over(file.work_list))
     with naming(path):
-        _check_enough(log)
+        if log.scenario.tasks < ENOUGH:
+            raise InputError(f"a fit needs at least {ENOUGH} moves")
         log = replace(log, scenario=with_equipment_of(log.scenario, file.day))
         courses = courses_of(log)
         equipment, traffic = estimate_equipment(log, courses), _outside_trucks(log)

@@ -19,7 +19,7 @@ from moo_dispatch.planning.goals import Goals
 from moo_dispatch.planning.levers import Effect, levers
 from moo_dispatch.planning.rosters import MAX_SHIFTS, Roster, Shifts, unstaffed
 from moo_dispatch.planning.sizing import REACHES, Sizing, required_share, scaled
-from moo_dispatch.planning.trials import GANGS, Days, Dispatching, Trial, likely, ways_to_dispatch
+from moo_dispatch.planning.trials import GANGS, WAYS, Days, Dispatching, Trial, likely
 from moo_dispatch.reading.day_files import Day, Prices
 from moo_dispatch.reading.scenarios import with_list
 from moo_dispatch.reading.spelling import Spelling
@@ -130,7 +130,7 @@ def _with_trucks_to_spare(days: Days, goals: Goals, most: int, few: int) -> tupl
         return int(np.count_nonzero(late_min)), trial.turnaround_min.mean()
 
     fleets = [min(each * days.scenario.working_cranes, most) for each in AMPLE_PER_CRANE]
-    return min(((way, n) for way in ways_to_dispatch()[:3] for n in fleets), key=delay_min)
+    return min(((way, n) for way in WAYS[:3] for n in fleets), key=delay_min)
 
 
 def _first_guess(sizing: Sizing) -> Roster:
@@ -166,7 +166,7 @@ def _search(
         found[GANGS], shape = gangs, shape._replace(roster=gangs)
         sizing = _against_gangs(sizing, gangs)
         sizing.calibrate(GANGS, gangs)
-    needs = {way: sizing.foreseen(way, shape, REACHES[0]) for way in ways_to_dispatch()[1:]}
+    needs = {way: sizing.foreseen(way, shape, REACHES[0]) for way in WAYS[1:]}
     rivals = sorted(needs, key=lambda way: hours(needs[way]))
     for way in rivals[:1] if gangs else dict.fromkeys([rivals[0], quickest]):
         if way != GANGS and not (gangs and hours(needs[way]) > CLOSE * hours(gangs)):

@@ -10,11 +10,9 @@ import numpy as np
 from moo_dispatch.arrays import Array
 from moo_dispatch.experiments.evaluation import in_threads
 from moo_dispatch.experiments.naming import find_policy
-from moo_dispatch.experiments.published import shipped
 from moo_dispatch.objectives import Objectives, Weights
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.policies.portfolio import settle
-from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator import outcomes
 from moo_dispatch.simulator.episodes import play_logged
 from moo_dispatch.simulator.program import Program
@@ -58,12 +56,7 @@ WAYS = (
     Dispatching("pamoo-es", "0.8,0,0.2"),
     Dispatching("pamoo-es", "0.3,0.3,0.4"),
     Dispatching("dedicated"),
-    Dispatching("least-slack"),
 )
-
-
-def ways_to_dispatch() -> list[Dispatching]:
-    return [way for way in WAYS if way.name in RULES or way.name in shipped()]
 
 
 class Trial(NamedTuple):

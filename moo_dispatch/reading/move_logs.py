@@ -15,7 +15,7 @@ from moo_dispatch.reading import log_screening
 from moo_dispatch.reading.forms import COURSE_TIMES, MOVE_LOG, STOP_TIMES
 from moo_dispatch.reading.places import Moves, finder, with_moves
 from moo_dispatch.reading.rows import identity, naming
-from moo_dispatch.reading.spelling import Spelling, read_bays, read_types, split_positions
+from moo_dispatch.reading.spelling import Spelling, position_pattern, read_bays, read_types
 from moo_dispatch.reading.tables import Table, flaw, spoken
 from moo_dispatch.reading.work_lists import describe
 from moo_dispatch.reading.written_numbers import UnreadableCellError, is_number, read_numbers
@@ -30,6 +30,7 @@ COURSE = (
 )
 _YARD_WORK = re.compile(r"rec(eival|eive|v)|deliver.*|dlvr|(gate|rail|yard)\b.*|shft|rlod|rdsc")
 _BLOCKS_IF_NONE = 12
+MOST_SET_ASIDE = 0.25
 
 
 @dataclass(frozen=True)
@@ -169,101 +170,116 @@ def _quay_turns(course: Array, is_load: Flags) -> Array:
     return np.where(np.isnan(turn), guess, turn + 1e-6 * np.nan_to_num(quay_start - turn))
 
 
-def _other_work(
-    table: Table, times: dict[str, Array], blocks: list[str], scenario: Scenario, how: str | None
-) -> pd.DataFrame:
+def _in_a_frame(
+    table: Table, times: dict[str, Array], scenario: Scenario, spelling: Spelling
+) -> tuple[pd.DataFrame, bool]:
+    """Every row of the file, and whether its blocks are the real ones."""
+    is_load, at_quay = _kinds(table, times, spelling)
+    kinds, cranes = _cells(table, "type"), _cells(table, "crane")
+    by_che = np.where(is_load, _cells(table, "put_che"), _cells(table, "fetch_che"))
+    leaves = np.array([identity(kind).startswith(("deliver", "dlvr")) for kind in kinds])
+    blocks, names_blocks = _blocks(table, is_load | leaves, at_quay, scenario, spelling)
+    codes, by_stops = spelling.loads, {"yard", "quay"} <= {field[:4] for field in times}
+    rows = pd.DataFrame(_course(times, is_load), columns=list(COURSE)).assign(
+        kind=kinds,
+        is_typed=[by_stops or identity(kind) in codes for kind in kinds],
+        is_load=is_load,
+        at_quay=at_quay,
+        crane=np.where(cranes != "", cranes, by_che),
+        block=blocks,
+        truck=list(map(identity, _cells(table, "truck"))),
+        end=np.fmax.reduce(list(times.values())),
+        is_twin=_cells(table, "containers") == "2",
+        fault=_unreadable(table, times, is_load, at_quay),
+    )
+    return rows, names_blocks
+
+
+def _screened(rows: pd.DataFrame, breaks: Array, resolution_s: int) -> pd.DataFrame:
+    """Moves at the quay, each with its `fault`, if any, and whether it `is_placed` even so."""
+    course, faults = rows[list(COURSE)].to_numpy(), rows["fault"].to_numpy(object, copy=True)
+    faults[rows["truck"] == ""] = "its truck is empty"
+    unbroken = log_screening.without_breaks(course, breaks)
+    long_s = log_screening.overlong(unbroken, rows["is_load"].to_numpy(), resolution_s)
+    for row in np.flatnonzero(long_s):
+        faults[row] = f"one of its stages takes {long_s[row] / 60:,.0f} min"
+    faults[log_screening.out_of_order(course)] = "its times are out of order"
+    is_placed = np.ones(len(rows), np.bool_)
+    for unplaced, fault in (
+        (~rows["is_typed"], "its type is neither LOAD nor DISCHARGE"),
+        (rows["block"] == "", "it names no block"),
+        (rows["crane"] == "", "it names no crane"),
+        (log_screening.strays(course), "it lies hours away from every other move"),
+        (np.isnan(course).all(axis=1), "it has no times"),
+    ):
+        faults[unplaced], is_placed[unplaced] = fault, False
+    times = dict(zip(COURSE, unbroken.T, strict=True))
+    return rows.assign(**times, fault=faults, is_placed=is_placed)
+
+
+def _without_seconds_of_twins(moves: pd.DataFrame) -> pd.DataFrame:
+    """A log has a row for each container, so a twin lift has two."""
+    lifts, sound = moves[["crane", "truck", "end"]], moves["fault"] == ""
+    moves = moves.assign(is_twin=moves["is_twin"] | (lifts.duplicated(keep=False) & sound))
+    return moves[~(lifts.duplicated() & sound)]
+
+
+def _with_tasks(
+    scenario: Scenario, table: Table, moves: pd.DataFrame, spelling: Spelling
+) -> tuple[Scenario, pd.DataFrame]:
+    """The scenario with these moves as its tasks, and the moves in the order of those."""
+    table, is_load = replace(table), moves["is_load"].to_numpy()
+    table.keep(np.isin(np.arange(len(table.lines)), moves.index))
+    names = moves["crane"].tolist(), moves["block"].tolist(), [""] * len(moves)
+    bays = read_bays(table, "vessel_bay"), read_bays(table, "block_bay")
+    turns = _quay_turns(moves[list(COURSE)].to_numpy(), is_load)
+    scenario, order = with_moves(scenario, Moves(table, *names, is_load, *bays, turns), spelling)
+    moves = moves.iloc[order].reset_index(drop=True)
+    if scenario.work and moves["is_twin"].any():
+        work = replace(scenario.work, is_twin=tuple(moves["is_twin"].tolist()))
+        scenario = replace(scenario, work=work)
+    return scenario, moves
+
+
+def _other_work(rows: pd.DataFrame, scenario: Scenario, positions: str | None) -> pd.DataFrame:
+    """A block that the terminal doesn't have is -1."""
     assert scenario.terminal
-    find, ends = finder(scenario.terminal.layout.blocks), np.fmax.reduce(list(times.values()))
-    places = {}
-    for name in set(blocks):
-        try:
-            places[name] = find(split_positions(table, [name], how)[0][0] if how else name)
-        except InputError:
-            places[name] = -1
-    return pd.DataFrame({"block": [places[name] for name in blocks], "end": ends}).dropna()
+    rows = rows[[bool(_YARD_WORK.fullmatch(identity(kind))) for kind in rows["kind"]]]
+    find, pattern = finder(scenario.terminal.layout.blocks), position_pattern(positions or "block")
+    blocks = [find(at["block"]) if (at := pattern.match(name)) else -1 for name in rows["block"]]
+    return pd.DataFrame({"block": blocks, "end": rows["end"].to_numpy()}).dropna()
 
 
 def _read(path: Path, scenario: Scenario, spelling: Spelling) -> MoveLog:
     table = spelling.read(path, MOVE_LOG)
     table.leave("id", "vessel")
     times, by_clock = _read_times(table)
-    is_load, at_quay = _kinds(table, times, spelling)
-    course, kinds = _course(times, is_load), _cells(table, "type")
-    by_che = np.where(is_load, _cells(table, "put_che"), _cells(table, "fetch_che"))
-    cranes = np.where(_cells(table, "crane") != "", _cells(table, "crane"), by_che)
-    trucks = np.array(list(map(identity, _cells(table, "truck"))), object)
-    leaves = np.array([identity(kind).startswith(("deliver", "dlvr")) for kind in kinds])
-    blocks, names_blocks = _blocks(table, is_load | leaves, at_quay, scenario, spelling)
+    rows, names_blocks = _in_a_frame(table, times, scenario, spelling)
+    if not rows["at_quay"].any():
+        raise InputError("it has no LOAD or DISCHARGE")
+    stamps = rows[rows["at_quay"]][list(COURSE)].to_numpy()
+    breaks, resolution_s = log_screening.find_breaks(stamps), log_screening.resolution_s(stamps)
+    at_quay = _screened(rows[rows["at_quay"]], breaks, resolution_s)
+    faults = at_quay["fault"][at_quay["fault"] != ""]
+    set_aside = dict(zip(np.take(table.lines, faults.index).tolist(), faults, strict=True))
+    if len(set_aside) > MOST_SET_ASIDE * len(at_quay):
+        line, fault = next(iter(set_aside.items()))
+        raise InputError(f"{len(set_aside):,} rows can't be used, such as row {line}: {fault}")
+    lifts = _without_seconds_of_twins(at_quay)
+    skipped = Counter(rows["kind"][~rows["at_quay"]])
+    skipped += Counter({"second of a twin lift": len(at_quay) - len(lifts)})
 
-    reasons, usable = _unreadable(table, times, is_load, at_quay), at_quay.copy()
-    reasons[trucks == ""] = "its truck is empty"
-    stamps = np.where(at_quay[:, None], course, np.nan)
-    resolution = log_screening.resolution_s(stamps)
-    breaks = log_screening.find_breaks(stamps)
-    long_s = log_screening.overlong(
-        log_screening.without_breaks(stamps, breaks), is_load, resolution
-    )
-    for row in np.flatnonzero(long_s):
-        reasons[row] = f"one of its stages takes {long_s[row] / 60:,.0f} min"
-    reasons[log_screening.out_of_order(stamps)] = "its times are out of order"
-    codes, by_stops = spelling.loads, {"yard", "quay"} <= {field[:4] for field in times}
-    untyped = np.array([not by_stops and identity(kind) not in codes for kind in kinds])
-    for rows, reason in (
-        (untyped, "its type is neither LOAD nor DISCHARGE"),
-        (blocks == "", "it names no block"),
-        (cranes == "", "it names no crane"),
-        (log_screening.strays(stamps), "it lies hours away from every other move"),
-        (np.isnan(course).all(axis=1), "it has no times"),
-    ):
-        reasons[rows], usable[rows] = reason, False
-    set_aside = {
-        table.lines[row]: reasons[row] for row in np.flatnonzero(at_quay & (reasons != ""))
-    }
-    # A log has a row for each container, so a twin lift has two.
-    lifts = pd.DataFrame({"crane": cranes, "truck": trucks, "end": np.fmax.reduce(course, axis=1)})
-    seconds_of_twins = lifts.duplicated().to_numpy() & usable & (reasons == "")
-    is_twin = lifts.duplicated(keep=False).to_numpy() & (reasons == "")
-    is_twin |= _cells(table, "containers") == "2"
-    skipped = Counter(kinds[~at_quay]) + Counter({"second of a twin lift": seconds_of_twins.sum()})
-    if not (usable := usable & ~seconds_of_twins).any():
-        raise InputError("it has no LOAD or DISCHARGE that can be used")
-
-    whole = Table(table.lines, table.columns, table.headings)
-    table.keep(usable)
-    course = log_screening.without_breaks(course[usable], breaks)
-    moves = Moves(
-        table,
-        cranes[usable].tolist(),
-        blocks[usable].tolist(),
-        [""] * len(course),
-        is_load[usable],
-        read_bays(table, "vessel_bay"),
-        read_bays(table, "block_bay"),
-        _quay_turns(course, is_load[usable]),
-    )
-    scenario, order = with_moves(scenario, moves, spelling)
-    if scenario.work and is_twin[usable].any():
-        work = replace(scenario.work, is_twin=tuple(is_twin[usable][order].tolist()))
-        scenario = replace(scenario, work=work)
-    course[reasons[usable] != ""] = np.nan
-    zero_s = np.fmin.reduce(course, axis=None)
-    frame = pd.DataFrame(course - zero_s, columns=list(COURSE))
-    frame["truck"] = pd.factorize(pd.Series(trucks).mask(trucks == "")[usable])[0]
-    in_yard = np.array([bool(_YARD_WORK.fullmatch(identity(kind))) for kind in kinds])
-    others = _other_work(
-        whole,
-        {field: seconds[in_yard] for field, seconds in times.items()},
-        blocks[in_yard].tolist(),
-        scenario,
-        spelling.positions,
-    )
+    scenario, moves = _with_tasks(scenario, table, lifts[lifts["is_placed"]], spelling)
+    course = moves[list(COURSE)].where(moves["fault"] == "")
+    zero_s, trucks = float(course.min().min()), moves["truck"].mask(moves["truck"] == "")
+    others = _other_work(rows, scenario, spelling.positions)
     others["end"] = log_screening.without_breaks(others["end"].to_numpy(), breaks) - zero_s
     return MoveLog(
-        scenario.resized(max(1, int(frame["truck"].max()) + 1)),
-        frame.iloc[order].reset_index(drop=True),
+        scenario.resized(trucks.nunique()),
+        (course - zero_s).assign(truck=pd.factorize(trucks)[0]),
         others,
         names_blocks,
-        resolution,
+        resolution_s,
         breaks,
         by_clock,
         set_aside,

@@ -95,7 +95,7 @@ def from_stowage(bays: NDArray[np.int64]) -> NDArray[np.int64]:
     return (bays + 3) // 4
 
 
-def _position_pattern(positions: str) -> re.Pattern[str]:
+def position_pattern(positions: str) -> re.Pattern[str]:
     def part(match: re.Match[str]) -> str:
         word, width = (match[1] or "").lower(), match[2]
         if word:
@@ -114,7 +114,7 @@ def split_positions(
     table: Table, cells: list[str], positions: str
 ) -> tuple[list[str], NDArray[np.int64]]:
     """Blocks and bays. Whatever follows them, such as a row and a tier, makes no difference."""
-    pattern, parts = _position_pattern(positions), {}
+    pattern, parts = position_pattern(positions), {}
     for cell in dict.fromkeys(cells):
         if not (match := pattern.match(cell)):
             reason = f"its yard position {cell[:40]!r} isn't written as {positions}"
