@@ -178,7 +178,8 @@ def _search(
     near = CLOSE * hours(roster) + sizing.shifts.hours.max()
     for way in (GANGS, *(way for way in rivals if hours(needs[way]) <= near)):
         if found.get(way) != roster and sizing.holds(way, roster):
-            found[way] = sizing.trimmed(way, roster)
+            may_spare = way == GANGS or hours(needs[way]) < hours(roster)
+            found[way] = sizing.trimmed(way, roster) if may_spare else roster
 
     def rank(way: Dispatching) -> tuple[float, float]:
         return hours(found[way]), sizing.trial(way, found[way], sizing.many).turnaround_min.mean()

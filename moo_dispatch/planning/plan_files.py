@@ -75,7 +75,7 @@ def _draw(plan: FleetPlan, record: Record, schedule: pd.DataFrame, folder: Path)
     if not layout.can_be_drawn:
         remove_output(terminal)  # it would be another terminal's
         return ["curves", "gantt"]
-    low, high = plots.map_bounds(layout)
+    low, high = plots.map_bounds(layout, schedule)
     inches = (9, min(1.6 + 8 * (high - low).imag / (high - low).real, 6.5))
     save_figure([terminal], lambda axes: plots.plot_map(layout, schedule, axes[0]), inches=inches)
     return list(_PICTURES)

@@ -115,13 +115,14 @@ def _draw_blocks(layout: Layout, moves: "pd.Series[int]", ax: Axes) -> None:
         ax.fill(corners.real, corners.imag, color=colour, linewidth=0, zorder=2)
         if len(blocks) <= MOST_LABELS or count > moves.quantile(1 - MOST_LABELS / len(blocks)):
             middle = corners.mean()
-            label = plot_text(f"{name}: {count:,}" if count else name)
+            label = plot_text(f"{name} ({count:,})" if count else name)
             ax.text(middle.real, middle.imag, label, ha="center", va="center", fontsize="x-small")
 
 
-def map_bounds(layout: Layout) -> tuple[complex, complex]:
-    """Opposite corners of the roads that have places on them: a grid may have many more."""
-    used = [layout.stops[road] for road in (*layout.cranes.road, *layout.blocks.road)]
+def map_bounds(layout: Layout, schedule: pd.DataFrame) -> tuple[complex, complex]:
+    """Opposite corners of the roads of the blocks and the working cranes: a grid may have many more."""
+    quay = layout.cranes.road[np.isin(layout.cranes.names, schedule["crane"].unique())]
+    used = [layout.stops[road] for road in (*quay, *layout.blocks.road)]
     ends = np.array([(road.start, road.end) for road in used], float).reshape(-1, 2)
     return complex(*ends.min(axis=0) - 40), complex(*ends.max(axis=0) + 40)
 
@@ -150,13 +151,13 @@ def plot_map(layout: Layout, schedule: pd.DataFrame, ax: Axes) -> None:
     roads = np.array([(road.start, road.end) for road in (*layout.stops, *layout.links)], float)
     ax.add_collection(LineCollection(list(roads), colors="0.85", linewidths=1, zorder=1))
     _draw_blocks(layout, schedule["block"].value_counts(), ax)
-    low, high = map_bounds(layout)
+    low, high = map_bounds(layout, schedule)
     width_m = max((high - low).real, (high - low).imag * 1.5)
     lines = _draw_cranes(layout, schedule, width_m, ax)
     x, y = roads[layout.depot_road, 0]
     margin_m, handles = width_m / 5, list[Patch | Line2D]()
     handles.append(Line2D([], [], color=COLOURS[0], marker="^", ls="", label="quay crane"))
-    handles.append(Patch(color=COLOURS[1], alpha=0.5, label="block, and its tasks"))
+    handles.append(Patch(color=COLOURS[1], alpha=0.5, label="block (its tasks)"))
     if low.real <= x <= high.real and low.imag <= y <= high.imag + margin_m:
         handles += ax.plot(x, y, "s", color="black", label="depot")
         high = complex(high.real, max(high.imag, y + 20))
