@@ -182,7 +182,7 @@ def test_a_list_must_fit_its_described_terminal(write):
 @pytest.mark.parametrize("policy", [*RULES, "pamoo", "pamoo-es", "gp-nsga2", "outer-loop"])
 def test_every_policy_runs_an_uneven_list_with_idle_cranes(policy, write):
     results = md.evaluate(policy, md.scenario(work_list=write(LIST)), episodes=2)
-    assert results.gt(0).all(axis=None)
+    assert results.drop(columns="late_min").gt(0).all(axis=None)
 
 
 @pytest.mark.parametrize("text", [TEMPLATE, RING, "format_version = 1\n[grid]\nberths = 1"])

@@ -120,7 +120,7 @@ def _draw_blocks(layout: Layout, moves: "pd.Series[int]", ax: Axes) -> None:
 
 
 def map_bounds(layout: Layout, schedule: pd.DataFrame) -> tuple[complex, complex]:
-    """Opposite corners of the roads of the blocks and the working cranes: a grid may have many more."""
+    """Opposite corners, around the blocks and the working cranes: a grid may be far larger."""
     quay = layout.cranes.road[np.isin(layout.cranes.names, schedule["crane"].unique())]
     used = [layout.stops[road] for road in (*quay, *layout.blocks.road)]
     ends = np.array([(road.start, road.end) for road in used], float).reshape(-1, 2)
