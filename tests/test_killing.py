@@ -165,7 +165,7 @@ def test_an_absent_scheduler_gets_one_line(cli, tmp_path, monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         code, _, message = cli(*COMMAND.split(), "--out", tmp_path, "--scheduler", address)
-    assert (code, message.count("\n")) == (2, 1)
+    assert (code, message.count("\n")) == (2, 1), message
     assert f"no Dask scheduler answers at {address}" in message
 
 
