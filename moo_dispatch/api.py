@@ -41,12 +41,12 @@ def _as_scenario(given: Scenario | str | Path) -> Scenario:
     return given if isinstance(given, Scenario) else scenario(given)
 
 
-def load_policy(name: str | Path, scenario: Scenario | None = None) -> Policy:
+def load_policy(name: str | Path, scenario: Scenario | None = None) -> Policy:  # noqa: ARG001
     """A rule or a shipped policy by its name, or a saved policy by its path.
 
-    Give `scenario` to get the `pamoo-es` that suits it.
+    A name means the same policy on any `scenario`.
     """
-    return find_policy(str(name), scenario)
+    return find_policy(str(name))
 
 
 def evaluate(
@@ -68,9 +68,7 @@ def evaluate(
     """
     scenario = _as_scenario(scenario)
     sample = evaluation.Sample(scenario, episodes, seed, look_up("split", split, SPLITS))
-    player: Any = (
-        load_policy(policy, scenario) if isinstance(policy, str | Path) else as_policy(policy)
-    )
+    player: Any = load_policy(policy) if isinstance(policy, str | Path) else as_policy(policy)
     check_device(device)
     on_device(player, device)
     player, weights = settle(

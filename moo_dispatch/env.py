@@ -166,7 +166,7 @@ class TruckDispatchEnv(gymnasium.Env[Floats, Any]):
     The rewards add up to minus the objectives.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 10}
 
     def __init__(self, **options: Any) -> None:
         self._episodes = episodes = _Episodes(1, **options)

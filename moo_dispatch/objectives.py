@@ -19,6 +19,7 @@ class Objective(NamedTuple):
     ideal: float
     reference: float
     is_time: bool  # a policy that knows only one measure of time takes the others for it
+    worth: float  # of 1% of it, at equal weights; high where a front spans little of it
 
     @property
     def heading(self) -> str:
@@ -26,9 +27,13 @@ class Objective(NamedTuple):
 
 
 OBJECTIVES = {
-    "idle": Objective("idle_min_per_qc", "Idle time", "min/QC", 0.7, 2.0, is_time=True),
-    "empty": Objective("empty_m_per_task", "Empty distance", "m/task", 0.7, 1.6, is_time=False),
-    "turnaround": Objective("turnaround_min", "Turnaround", "min", 0.75, 1.3, is_time=True),
+    "idle": Objective("idle_min_per_qc", "Idle time", "min/QC", 0.7, 2.0, is_time=True, worth=1.0),
+    "empty": Objective(
+        "empty_m_per_task", "Empty distance", "m/task", 0.7, 1.6, is_time=False, worth=1.5
+    ),
+    "turnaround": Objective(
+        "turnaround_min", "Turnaround", "min", 0.75, 1.3, is_time=True, worth=6.0
+    ),
 }
 MAX_OBJECTIVES = 3
 

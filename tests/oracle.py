@@ -7,10 +7,12 @@ features that a policy reads.
 import itertools
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 import simpy
 
 from moo_dispatch.policies.expression import OPERATORS
+from tests.oracle_prices import SLOW, Market, clip
 
 FAR_M = 2000.0
 _PYTHON = {
@@ -70,6 +72,9 @@ class YardCrane:
     inbound: int = 0
     outside_moves: int = 0
 
+    def __post_init__(self):
+        self.booked = self.at
+
 
 @dataclass(eq=False)
 class Crane:
@@ -121,8 +126,12 @@ class Terminal:
         self.on_duty, self.resting, self.gangs = int(site.shifts[0, 1]), False, None
         self.opening = 0 if site.has_calls else min(self.on_duty, len(homes))
         self.score = score or as_function(expression)
-        self.readers = [getattr(self, name) for name in expression.features]
-        self.decisions, self.finished, self.over = 0, 0, env.event()
+        self.readers = [
+            partial(self.slow, name) if name in SLOW else getattr(self, name)
+            for name in expression.features
+        ]
+        self.market = Market(self) if {"waste_m", *SLOW} & set(expression.features) else None
+        self.decisions, self.finished, self.changes, self.over = 0, 0, 0, env.event()
         self.idle_total = self.empty_total = self.longest_wait = self.turnaround = self.late = 0.0
 
     def run(self):
@@ -172,7 +181,7 @@ class Terminal:
             yield self.later(self.env.now)
         call.ready = self.env.now + call.setup_s
         yield self.later(call.ready - self.site.opens_before_s)
-        call.is_open, self.gangs = True, None
+        call.is_open, self.gangs, self.changes = True, None, self.changes + 1
         self.wake_trucks()
 
     def change_shifts(self):
@@ -205,6 +214,9 @@ class Terminal:
         return [c for c in candidates if c.working < most and self.calls[c.tasks[0].call].is_open]
 
     def choose(self, truck, candidates):
+        self.open_count = len(candidates)
+        if self.market:
+            self.market.refresh()
         return min(candidates, key=lambda c: self.score(*[read(truck, c) for read in self.readers]))
 
     def drive(self, truck):
@@ -224,12 +236,13 @@ class Terminal:
         task.served = crane.turn
         crane.assigned.append(crane.tasks.pop(0))
         if not crane.tasks or crane.tasks[0].call != task.call:
-            self.gangs = None
+            self.gangs, self.changes = None, self.changes + 1
         crane.working += 1
         crane.last_chosen = self.decisions
         self.decisions += 1
         self.empty_total += empty_m
         truck.free_at, truck.last = task.dropoff, crane
+        self.last_crane = crane
         first, second = (self.visit_yard, self.visit_quay)[:: 1 if task.is_load else -1]
         yield from first(task, empty_m, task.empty_mps)
         yield from second(task, task.loaded_m, task.loaded_mps)
@@ -243,6 +256,9 @@ class Terminal:
 
     def move_gantry(self, yard, to):
         start, yard.at = yard.at, to
+        return self.gantry_m(start, to)
+
+    def gantry_m(self, start, to):
         if start[0] == to[0]:
             return abs(to[1] - start[1])
         return min(self.distance(start, to), self.distance(to, start))
@@ -250,7 +266,7 @@ class Terminal:
     def visit_yard(self, task, metres, speed):
         env, site, yard, (road, bay_m) = self.env, self.site, self.yards[task.yard_crane], task.yard
         carry_s, on_road_m = task.loaded_m * site.loaded_s_per_m, min(bay_m, metres)
-        yard.inbound += 1
+        yard.inbound, yard.booked = yard.inbound + 1, task.yard
         yield env.timeout((metres - on_road_m) / speed)
         yield env.timeout(on_road_m / (max(30 - 2 * self.road_queues[road], 10) * (1 / 3.6)))
         if task.is_load:
@@ -367,7 +383,10 @@ class Terminal:
                 count = min(len(run), 40)
                 trips = sum(self.round_trip(run[i * len(run) // count]) for i in range(count))
                 longest = max(len(r) for r in runs.values() if r[0].call == run[0].call)
-                self.gangs[each] = trips / count / self.site.quay_cycle_s, len(run) / longest
+                to_go = self.calls[run[0].call].deadline_s - self.env.now
+                work, share = len(run) * self.site.quay_cycle_s * 1.25, len(run) / longest
+                pace = work / max(to_go, work) if to_go < math.inf else share
+                self.gangs[each] = trips / count / self.site.quay_cycle_s, share, pace
         return self.gangs[crane]
 
     # The features, each from the waiting truck and a candidate crane.
@@ -466,6 +485,50 @@ class Terminal:
 
     def gang_share(self, _, crane):
         return self.gang(crane)[1]
+
+    def gang_pace(self, _, crane):
+        return self.gang(crane)[2]
+
+    def need_s(self, truck, crane):
+        task, workload_s, now = crane.tasks[0], self.workload_s(truck, crane), self.env.now
+        if self.site.is_plain:
+            return min(workload_s, 2400)
+        free = now + workload_s if crane.assigned else crane.idle_since
+        return clip(max(free + task.stop_s, self.calls[task.call].ready) - now, 0, 2400)
+
+    def gantry_s(self, _, crane):
+        task = crane.tasks[0]
+        return (
+            self.gantry_m(self.yards[task.yard_crane].booked, task.yard) * self.site.gantry_s_per_m
+        )
+
+    def slack_s(self, *pair):
+        sooner_s = (self.site.yard_gantry_s - self.gantry_s(*pair)) * self.is_load(*pair)
+        return self.need_s(*pair) - self.arrival_s(*pair) + sooner_s
+
+    def early_s(self, *pair):
+        return max(self.slack_s(*pair), 0)
+
+    def starve_s(self, *pair):
+        return clip(-self.slack_s(*pair), 0, 600)
+
+    def hunger(self, *pair):
+        return 200 / (200 + self.need_s(*pair))
+
+    def drive_m(self, *pair):
+        return min(self.empty_m(*pair), 2500)
+
+    def backlog_s(self, *pair):
+        return min(self.block_backlog_s(*pair) + self.gantry_s(*pair), 900)
+
+    def is_crowded(self, _, crane):
+        return float(crane.working > 5 * self.on_duty // (2 * self.open_count))
+
+    def waste_m(self, truck, crane):
+        return clip(self.empty_m(truck, crane) - self.market.anyway_m(truck, crane), -1000, 1500)
+
+    def slow(self, name, _, crane):
+        return self.market.known[crane][name]
 
     def was_last(self, truck, crane):
         return float(crane is truck.last)

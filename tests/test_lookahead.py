@@ -6,41 +6,49 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator import futures
+from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.simulator.kernels import workspace
-from moo_dispatch.simulator.outcomes import TOTALS
+from moo_dispatch.simulator.outcomes import EMPTY_M, IDLE_S
 from moo_dispatch.simulator.program import pack
 from moo_dispatch.simulator.state import allocate
 from moo_dispatch.terminal.seeds import Stream
-from tests.terminals import SMALL, days, play_traced, policies, seeds, terminals
+from tests.terminals import SMALL, days, play_traced, policies, random_expression, seeds, terminals
 from tests.test_mechanics_properties import replay, with_another_future
 from tests.test_policies import KINDS
 
 SAMPLE = Sample(SMALL, 24, stream=Stream.VALIDATION)
 
 
-def imagined(batch, policy, noise):
-    """The totals at the episode's end, after sending the waiting truck to each allowed crane."""
+def imagined(batch, policy, noise, per_empty_m=1.0):
+    """Idle seconds plus weighted metres at the episode's end, for each allowed crane."""
     programs, instances = pack([policy.program(0.5)]), batch.instances
     candidates = np.flatnonzero(batch.observe().allowed[0])
-    totals, room = np.empty((1, len(candidates), TOTALS + 1)), workspace(instances.cranes, programs)
+    costs, room = np.empty((1, len(candidates))), workspace(instances.cranes, programs)
     futures.play_futures(
         *(instances.site, instances.tasks[0], noise, np.array([0]), batch.state, 0),
-        *(allocate(instances, 2), programs, room, candidates, np.inf, totals),
+        *(allocate(instances, 2), programs, room, candidates, np.inf),
+        *(np.ones(instances.cranes), per_empty_m, costs),
     )
-    return dict(zip(candidates, totals[0].tolist(), strict=True))
+    return dict(zip(candidates, costs[0].tolist(), strict=True))
 
 
 @settings(max_examples=50)
-@given(terminals, policies, seeds)
-def test_imagining_the_true_future_gives_the_true_end(terminal, policy, seed):
-    instances, (trace, outcomes) = terminal[1], play_traced(policy, *terminal)
-    task = seed % len(trace)
-    batch = replay(instances, trace, trace["decision"][task])
-    idle_s, empty_m, *_ = imagined(batch, policy, instances.noise)[
-        instances.tasks[0, task]["crane"]
-    ]
-    assert idle_s == pytest.approx(outcomes.idle_total_s[0])
-    assert empty_m == pytest.approx(trace["empty_m"].sum())
+@given(terminals, seeds)
+def test_imagining_the_true_future_gives_the_true_end(terminal, seed):
+    policy = random_expression(seed, 9, FEATURE_SETS["extended"])
+    instances, task = terminal[1], seed % terminal[1].tasks.size
+    trace, _ = play_traced(policy, *terminal)
+    costs, ends = (
+        imagined(replay(instances, trace, trace["decision"][task]), policy, instances.noise),
+        [],
+    )
+    for crane in costs:
+        batch = replay(instances, trace, trace["decision"][task])
+        batch.step([np.arange(instances.cranes) != crane])
+        while batch.decisions_left:
+            batch.step(policy.score(batch.observe()))
+        ends.append(batch.totals[0, IDLE_S] + batch.totals[0, EMPTY_M])
+    assert np.diff(list(costs.values())) == pytest.approx(np.diff(ends), abs=0.01)
 
 
 @settings(max_examples=50)

@@ -14,6 +14,7 @@ from moo_dispatch.policies.playing import play
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator.features import FEATURES
 from moo_dispatch.terminal.instances import draw_instances
+from moo_dispatch.terminal.long_scenarios import LONG_SCENARIOS
 from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.seeds import Stream
 from tests.oracle import Terminal
@@ -30,10 +31,15 @@ def assert_agrees_with_simpy(policy, scenario, episodes=2):
     assert ours.empty_m_per_task == pytest.approx(empty_m / scenario.tasks, rel=1e-9)
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize("scenario", sorted(set(SCENARIOS) - set(LONG_SCENARIOS)))
 @pytest.mark.parametrize("rule", RULES)
 def test_every_rule_agrees_on_every_scenario(rule, scenario):
     assert_agrees_with_simpy(RULES[rule], SCENARIOS[scenario])
+
+
+@pytest.mark.parametrize("scenario", ["shift-yard", "day-feeder", "day-hub", "day-disrupted"])
+def test_gangs_agree_on_a_whole_shift_or_day(scenario):
+    assert_agrees_with_simpy(RULES["gangs"], SCENARIOS[scenario], episodes=1)
 
 
 @pytest.mark.parametrize("feature", FEATURES)

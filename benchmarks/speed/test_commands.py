@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 from moo_dispatch.planning.template import work_list_table, write_template
-from moo_dispatch.terminal.seeds import Stream
-from moo_dispatch.terminal.variety import uneven_work, varied_scenario
+from moo_dispatch.terminal.shapes import pier
+from moo_dispatch.terminal.variety import uneven_work
 
 TABLE = "Whole commands (s)"
 RECORDS = Path(__file__).parents[2] / "results" / "paper"
@@ -69,7 +69,7 @@ def on_the_sample(folder, tasks):
 
 def on_36_cranes(folder, tasks):
     """With no scenario file."""
-    terminal = varied_scenario(Stream.VALIDATION, 7).terminal
+    terminal = pier(np.random.default_rng(0), 36)
     work = uneven_work(np.random.default_rng(0), terminal, tasks / len(terminal.cranes))
     work_list_table(terminal, work).to_csv(folder / "list.csv", index=False)
     return ["--work-list", folder / "list.csv"]

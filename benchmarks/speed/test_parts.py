@@ -73,10 +73,10 @@ def test_training(each, size, name):
 
 def test_lookahead(each, size):
     scenario, policy = SIZES[size].resized(tasks=300), md.load_policy("pamoo-es")
-    md.evaluate(policy, scenario.resized(tasks=5), episodes=1, lookahead=12)
+    md.evaluate(policy, scenario.resized(tasks=5), episodes=1, lookahead=16)
 
     def run():
-        return md.evaluate(policy, scenario, episodes=1, lookahead=12)
+        return md.evaluate(policy, scenario, episodes=1, lookahead=16)
 
     assert len(each(run, "A decision with look-ahead, 12 futures", scenario.tasks)) == 1
 

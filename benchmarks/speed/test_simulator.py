@@ -41,6 +41,21 @@ def test_compiled(timed, name):
     assert len(timed(run, TABLE, name, "Compiled", INSTANCES.size, 10, True)) == INSTANCES.size
 
 
+@pytest.mark.parametrize("column", ["SimPy", "Compiled"])
+@pytest.mark.parametrize("rule", ["gangs", "supply-demand"])
+def test_a_day(timed, rule, column):
+    count = 1 if column == "SimPy" else 32
+    instances = draw_instances(SCENARIOS["day-hub"], Stream.VALIDATION, range(count))
+
+    def run():
+        if column == "SimPy":
+            return Terminal(instances, 0, RULES[rule]).run()[0]
+        return play(RULES[rule], instances).idle_total_s[0]
+
+    idle_s = timed(run, TABLE, f"{rule}, day-hub", column, count, rounds=5, warm_up=True)
+    assert idle_s == pytest.approx(play(RULES[rule], instances).idle_total_s[0])
+
+
 @pytest.mark.parametrize("name", ["shortest-distance", "supply-demand"])
 def test_command(timed, command, name):
     """The whole process: start-up and drawing the instances count."""
@@ -53,7 +68,7 @@ def test_command(timed, command, name):
 
 
 @pytest.mark.parametrize("count", [1, 256])
-@pytest.mark.parametrize("features", FEATURE_SETS)
+@pytest.mark.parametrize("features", ["thesis", "extended"])
 def test_environment(timed, features, count):
     """Beside the tree that reads the same feature set. Resets count, choosing actions doesn't."""
     name = "moo_dispatch:TruckDispatch-v0"

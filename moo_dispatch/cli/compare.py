@@ -63,7 +63,7 @@ def pareto(
     seed
         Training seed. The test instances are the same for every seed.
     features
-        The set of features that policies may read, such as thesis, for its ten columns alone.
+        What policies may read: priced (the default), extended, thesis, or all.
     repeats
         Train with this many consecutive seeds, and show means with intervals.
     budget

@@ -103,17 +103,16 @@ class Setup(Where):
         objectives = problem_of(scenario, self.objectives).objectives
         fixed = objectives.preference(self.preference)
         asked = fixed if self.schedule is None else Schedule.parse(self.schedule, objectives)
-        found = find_policy(name, scenario)
+        found = find_policy(name)
         if not (heeded := found.conditioned or self.lookahead is not None) and (
             self.preference or self.schedule
         ):
             note(f"{name} is not conditioned on a preference, so it acts the same at any")
         policy, preference = settle(found, asked)
-        name, trained_on = origin(name, scenario)
         weights = objectives.weights(fixed).round(12).tolist()
         settings = {
             "policy": name,
-            "trained_on": trained_on,
+            "trained_on": origin(name),
             "decides": f"with look-ahead ({self.lookahead})" if self.lookahead else "reactively",
             **({"formula": str(policy)} if isinstance(policy, Expression) else {}),
             "objectives": list(objectives),

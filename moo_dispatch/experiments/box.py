@@ -14,11 +14,13 @@ from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
 
 BOX_EPISODES = 64
+DAY_EPISODES = 8  # with calls, episodes are long, and vary less
 
 
 @cache
 def _swept(scenario: Scenario) -> Outcomes:
-    instances = draw_instances(scenario, Stream.BOX, range(BOX_EPISODES))
+    episodes = DAY_EPISODES if scenario.operations.calls else BOX_EPISODES
+    instances = draw_instances(scenario, Stream.BOX, range(episodes))
     return play_members(rule_sweep(FEATURE_SETS["extended"]), instances)
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments.box import fixed_box
 from moo_dispatch.experiments.policy_files import can_save
+from moo_dispatch.objectives import OBJECTIVES, Objectives
 from moo_dispatch.policies.base import CompiledPolicy, Policy
 from moo_dispatch.policies.lookahead import MAX_LOOKAHEAD_TASKS, Effort, LookAhead
 from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, Preference, play, steps
@@ -25,12 +25,13 @@ from moo_dispatch.terminal.seeds import Stream
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 MAX_EPISODES = 1_000_000
+USUAL_EPISODES = 4
 # Batches depend on the scenario alone, never on the workers, so neither do the results.
 _TASKS_PER_COMPILED_BATCH, _TASKS_PER_STEPPED_BATCH = 25_000, 90_000
 
 
 def with_lookahead(policy: Policy, scenario: Scenario, futures: int) -> LookAhead:
-    """Look-ahead that weighs the objectives on the scale of the scenario's hypervolume box."""
+    """Look-ahead that weighs each objective against the policy's own usual value of it."""
     if not isinstance(policy, CompiledPolicy):
         raise InputError("look-ahead needs a compiled policy: a rule, a GP tree or pamoo-es")
     if scenario.tasks > MAX_LOOKAHEAD_TASKS:
@@ -39,9 +40,10 @@ def with_lookahead(policy: Policy, scenario: Scenario, futures: int) -> LookAhea
         effort = Effort(futures)
     except ValidationError as error:
         raise InputError(f"look-ahead's futures: {error.errors()[0]['msg']}") from error
-    box = fixed_box(scenario)
-    idle_span, empty_span = np.subtract(box.reference, box.ideal).tolist()
-    return LookAhead(policy, scenario, (idle_span, empty_span), effort)
+    instances = draw_instances(scenario, Stream.BOX, range(USUAL_EPISODES))
+    every = Objectives(OBJECTIVES)
+    usual = every.means(play(policy, instances, every.preference()))
+    return LookAhead(policy, scenario, dict(zip(every, usual.tolist(), strict=True)), effort)
 
 
 @dataclass(frozen=True)

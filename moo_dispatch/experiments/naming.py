@@ -8,12 +8,11 @@ from typing import Any
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.policy_files import load_policy
-from moo_dispatch.experiments.published import GENERAL, STORE, shipped, shipped_policy, suited
+from moo_dispatch.experiments.published import STORE, shipped, shipped_policy
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy, blaming
 from moo_dispatch.policies.rules import RULES
-from moo_dispatch.terminal.scenario import Scenario
 
 
 def is_reference(name: str) -> bool:
@@ -36,12 +35,12 @@ def import_reference(reference: str) -> Any:
         return pkgutil.resolve_name(f"{module}:{attribute}")
 
 
-def find_policy(name: str, scenario: Scenario | None = None) -> Policy:
+def find_policy(name: str) -> Policy:
     """A rule or a shipped policy by its name, a saved one by its path, or `module:object`."""
     if name in RULES:
         return RULES[name]
     if name in shipped():
-        return shipped_policy(name, scenario)
+        return shipped_policy(name)
     if is_reference(name):
         return as_policy(import_reference(name))
     if not Path(name).suffix and not Path(name).exists():
@@ -50,11 +49,17 @@ def find_policy(name: str, scenario: Scenario | None = None) -> Policy:
     return load_policy(name)
 
 
-def origin(name: str, scenario: Scenario) -> tuple[str, str]:
-    """The name of the policy that `find_policy` gives, and what it was trained on."""
+def _elsewhere(solver: str) -> str | None:
+    from moo_dispatch.solvers.registry import SOLVERS  # here, so that a rule needn't load them all
+
+    return SOLVERS[solver]["standard"].solver.trained_on if solver in SOLVERS else None
+
+
+def origin(name: str) -> str:
+    """What the policy that `find_policy` gives was trained on."""
     if name in RULES:
-        return name, "nothing: it is a rule"
-    name, path = suited(name, scenario), Path(name).resolve()
+        return "nothing: it is a rule"
+    path = Path(name).resolve()
     store, key = RunStore(path.parent.parent), path.parent.name
     if name in shipped():
         store, key = STORE, shipped()[name]
@@ -63,7 +68,7 @@ def origin(name: str, scenario: Scenario) -> tuple[str, str]:
         if name in shipped() or path.name in (point.policy for point in run.points):
             on, job = run.job.scenario, run.job
             own = f"{on.name} ({on.trucks} trucks, {on.working_cranes} cranes, {on.tasks} tasks)"
-            where = "generated terminals" if job.solver == GENERAL else ", ".join(job.mix) or own
+            where = _elsewhere(job.solver) or ", ".join(job.mix) or own
             how = f"{job.features} features, seed {job.seed}, {run.episodes:,} episodes"
-            return name, f"{where}; {how}" if run.episodes else "nothing: it is made of rules"
-    return name, "unknown"
+            return f"{where}; {how}" if run.episodes else "nothing: it is made of rules"
+    return "unknown"

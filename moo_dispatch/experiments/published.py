@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -11,15 +11,12 @@ from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Member, Policy
 from moo_dispatch.policies.portfolio import Portfolio
-from moo_dispatch.policies.scorer import Scorer
-from moo_dispatch.solvers.general import adapted
-from moo_dispatch.terminal.scenario import Scenario
 
 INDEX = "index.json"
 CLONE = Path(__file__).parents[2]
 _PACKED = Path(__file__).parents[1] / "published"  # building a wheel puts the clone's store here
 STORE = RunStore(_PACKED if (_PACKED / INDEX).exists() else CLONE / "results" / "paper" / "runs")
-GENERAL = "pamoo-es-general"
+ALIASES = {"pamoo-es-general": "pamoo-es"}
 
 
 class Index(BaseModel):
@@ -34,30 +31,16 @@ def index() -> Index:
 
 
 def shipped() -> dict[str, str]:
-    return index().policies
+    policies = index().policies
+    return {alias: policies[name] for alias, name in ALIASES.items()} | policies
 
 
 def published_runs() -> list[Run]:
     return list(map(STORE.get, sorted({key for keys in index().listed.values() for key in keys})))
 
 
-def general_policy(scenario: Scenario) -> Scorer:
-    (scorer, _), *_ = STORE.artefact(shipped()[GENERAL]).members()
-    return adapted(cast("Scorer", scorer), scenario)
-
-
-def suited(name: str, scenario: Scenario | None) -> str:
-    """Away from the terminal that it was trained on, `pamoo-es` means the general one."""
-    if name != "pamoo-es" or scenario is None:
-        return name
-    home = STORE.get(shipped()[name]).job.scenario
-    return name if scenario == home.resized(scenario.trucks) else GENERAL
-
-
-def shipped_policy(name: str, scenario: Scenario | None = None) -> Policy:
+def shipped_policy(name: str) -> Policy:
     """One policy, whatever the run's front is made of. If it has a front, it takes a preference."""
-    if scenario and suited(name, scenario) == GENERAL:
-        return general_policy(scenario)
     artefact = STORE.artefact(shipped()[name])
     members, objectives = artefact.members(), artefact.run.minimised
     first = members[0]

@@ -22,7 +22,11 @@ def imitate(
     """An update for each learning rate, towards the teacher's logits `wanted` (Eq. 6.1)."""
     network = optimiser.network
     arguments = network.read(seen)
-    targets = torch.from_numpy(np.where(seen.allowed, wanted, MASKED)).softmax(dim=1).float()
+    targets = (
+        torch.from_numpy(np.where(arguments[1].cpu().numpy(), wanted, MASKED))
+        .softmax(dim=1)
+        .float()
+    )
     targets = targets.to(network.centre.device)
     for rate in learning_rates:
         rows = torch.randint(len(targets), (minibatch,))

@@ -15,6 +15,7 @@ from moo_dispatch.learning.settings import Architecture
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
 from moo_dispatch.policies.stored import Arrays, Header
 from moo_dispatch.simulator.episodes import Observation
+from moo_dispatch.simulator.features import CROWDED
 
 MASKED = -1e9
 
@@ -77,7 +78,10 @@ class Network(nn.Module):
         inputs = (self.tensor(observation.values) - self.centre).div_(self.spread)
         preference = self.objectives.weights(observation.weights).astype(np.float32)
         preference[:, -1] = 1 - preference[:, :-1].sum(axis=1)  # so that rounding leaves a sum of 1
-        return inputs, self.tensor(observation.allowed), self.tensor(preference)
+        allowed = observation.allowed
+        if CROWDED in self.features:
+            allowed = allowed & (observation[CROWDED] == 0)
+        return inputs, self.tensor(allowed), self.tensor(preference)
 
     def forward(
         self, inputs: Tensor, allowed: Tensor, preference: Tensor, among: Tensor | None = None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from moo_dispatch.policies.scorer import gates_among
 from moo_dispatch.simplex import lattice
 
 DIVISIONS = 2  # knots lie at each objective alone, and half way between any two
@@ -14,7 +15,7 @@ COUPLING = 0.15  # what each knot counts for at any preference, so that they lea
 
 
 def gate_columns(gates: Sequence[str], features: Sequence[str]) -> list[int]:
-    return [features.index(name) for name in gates if name in features]
+    return [features.index(name) for name in gates_among(gates, features)]
 
 
 def quadratic(inputs: Tensor, weights: Tensor, gates: list[int]) -> Tensor:

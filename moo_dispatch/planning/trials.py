@@ -41,9 +41,9 @@ class Dispatching(NamedTuple):
         weighted = ["--objectives", ",".join(OBJECTIVES), "--preference", self.preference or ""]
         return weighted if self.preference else []
 
-    def program(self, scenario: Scenario) -> Program:
+    def program(self, scenario: Scenario) -> Program:  # noqa: ARG002
         weights: Weights = OBJECTIVES.preference(self.preference)
-        policy, _ = settle(find_policy(self.name, scenario), weights)
+        policy, _ = settle(find_policy(self.name), weights)
         assert isinstance(policy, CompiledPolicy)
         return policy.program(weights)
 

@@ -1,6 +1,7 @@
 """Look-ahead: improve a compiled policy by playing its best candidates forward before deciding."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,13 +10,13 @@ from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from moo_dispatch.arrays import Array
-from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Weights
+from moo_dispatch.objectives import OBJECTIVES, Weights, by_name
 from moo_dispatch.policies.base import CompiledPolicy
-from moo_dispatch.settings import settings
+from moo_dispatch.settings import Share, settings
 from moo_dispatch.simulator.episodes import Batch, Observation
 from moo_dispatch.simulator.futures import play_futures
 from moo_dispatch.simulator.kernels import workspace
-from moo_dispatch.simulator.outcomes import EMPTY_M, TOTALS, Outcomes
+from moo_dispatch.simulator.priced import CRITICAL
 from moo_dispatch.simulator.program import pack
 from moo_dispatch.simulator.state import allocate
 from moo_dispatch.terminal.noise import draw_noise
@@ -24,33 +25,39 @@ from moo_dispatch.terminal.seeds import Stream, generators
 
 MAX_LOOKAHEAD_TASKS = 20_000
 ROUND = 4  # futures played between two looks at the evidence
+REMEMBERED = 100  # decisions, for the usual gap between the policy's two best scores
 
 
 @settings
 class Effort:
     futures: Annotated[int, Field(ge=2, le=512)] = 16  # per candidate, at most
     candidates: Annotated[int, Field(ge=2, le=32)] = 3
-    horizon_s: PositiveFloat = 1200.0
+    horizon_s: PositiveFloat = 600.0
+    raced: Share = 0.7  # of the decisions: those where the policy is least sure
     # Standard errors by which a rival must beat the policy's own choice, or trail it to be dropped.
     evidence: NonNegativeFloat = 1.0
 
 
 @dataclass(frozen=True)
 class LookAhead:
-    """`scales` are the idle time and the distance that count as equal at preference 0.5."""
+    """Futures are drawn from `scenario`. `usual` holds each objective's value without it."""
 
     policy: CompiledPolicy
     scenario: Scenario
-    scales: tuple[float, float]
+    usual: Mapping[str, float]
     effort: Effort = Effort()
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self.policy.features
+        """A future is judged by prices and by which cranes are critical, so those are kept up."""
+        return tuple(dict.fromkeys([*self.policy.features, "is_critical"]))
 
-    def weights(self, preference: Weights) -> Array:
-        """Idle time stands for turnaround too, which shows only once a vessel is finished."""
-        return DEFAULT_OBJECTIVES.weights(preference) / self.scales
+    def weights(self, preference: Weights) -> dict[str, float]:
+        """What a unit of each objective costs."""
+        return {
+            name: float(weight) * OBJECTIVES[name].worth / max(self.usual[name], 1e-9)
+            for name, weight in by_name(preference).items()
+        }
 
     def scorer(self, batch: Batch) -> Callable[[Observation], Array]:
         """Scores for `batch`'s decisions, with the candidate that plays out best put first."""
@@ -60,10 +67,9 @@ class LookAhead:
             own = self.policy.score(observation)
             scores = np.ones_like(own)
             for episode, planner in enumerate(planners):
-                allowed = np.flatnonzero(observation.allowed[episode])
-                ranked = allowed[np.argsort(own[episode, allowed], kind="stable")]
-                preference = {name: each[episode] for name, each in observation.weights.items()}
-                scores[episode, planner.choose(ranked[: self.effort.candidates], preference)] = 0
+                planner.prefer({name: w[episode] for name, w in observation.weights.items()})
+                candidates = planner.shortlist(own[episode], observation.allowed[episode])
+                scores[episode, planner.race(candidates)] = 0
             return scores
 
         return score
@@ -73,30 +79,54 @@ class _Planner:
     def __init__(self, lookahead: LookAhead, batch: Batch, episode: int) -> None:
         self.lookahead, self.batch, self.episode = lookahead, batch, episode
         scenario, self.tasks = lookahead.scenario, batch.instances.tasks[episode]
-        rngs = generators(Stream.FUTURES, 0, range(2 * lookahead.effort.futures))
         self.futures = draw_noise(
             self.tasks,
             scenario.equipment,
             scenario.storage.relocations_per_load,
             scenario.road_noise,
-            rngs,
+            generators(Stream.FUTURES, 0, range(2 * lookahead.effort.futures)),
             scenario.operations,
         )
-        self.spares = allocate(batch.instances, 2)
+        self.spares, self.gaps = allocate(batch.instances, 2), deque[float](maxlen=REMEMBERED)
+        self.preference: Weights | None = None
 
-    def choose(self, candidates: NDArray[np.int64], preference: Weights) -> int:
-        """Race the candidates against the policy's own choice, which comes first."""
-        effort, batch = self.lookahead.effort, self.batch
-        programs = pack([self.lookahead.policy.program(preference)])
-        room = workspace(batch.instances.cranes, programs)
-        weights = self.lookahead.weights(preference)
+    def prefer(self, preference: Weights) -> None:
+        if preference != self.preference:
+            self.preference, self.weights = preference, self.lookahead.weights(preference)
+            self.programs = pack([self.lookahead.policy.program(preference)])
+            self.room = workspace(self.batch.instances.cranes, self.programs)
+
+    def shortlist(self, scores: Array, allowed: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """The policy's own choice, then the rivals that it scores nearly as well."""
+        effort, cranes = self.lookahead.effort, np.flatnonzero(allowed)
+        ranked = cranes[np.argsort(scores[cranes], kind="stable")[: effort.candidates]]
+        if len(ranked) == 1:
+            return ranked
+        gaps = np.diff(np.nan_to_num(scores[ranked], nan=1e300).clip(-1e300, 1e300)).cumsum()
+        self.gaps.append(gaps[0])
+        widest = sorted(self.gaps)[int(effort.raced * (len(self.gaps) - 1))]
+        return ranked[: 1 + np.count_nonzero(gaps <= widest)]
+
+    def _per_idle_s(self) -> Array:
+        """A call loses the time that its critical cranes lose, shared between them."""
+        instances, state = self.batch.instances, self.batch.state
+        cranes = state.cranes[self.episode]
+        critical = state.slow[self.episode, CRITICAL, : len(cranes)] * (cranes["remaining"] > 0)
+        shares = critical / np.maximum(np.bincount(cranes["call"], critical), 1)[cranes["call"]]
+        idle = self.weights["idle"] / instances.working_cranes
+        return (
+            np.asarray(idle + shares * self.weights["turnaround"] / len(instances.site.calls)) / 60
+        )
+
+    def race(self, candidates: NDArray[np.int64]) -> int:
+        """A rival is dropped once it trails the policy's own choice, which comes first."""
+        if len(candidates) == 1:
+            return int(candidates[0])
+        effort, batch, per_idle_s = self.lookahead.effort, self.batch, self._per_idle_s()
         order = (np.arange(effort.futures) + batch.decisions_left * ROUND) % len(self.futures)
-        until_s = batch.totals[self.episode, 2] + effort.horizon_s
         gains = np.zeros((0, len(candidates)))
         for chosen_futures in np.array_split(order, -(-len(order) // ROUND)):
-            if len(candidates) == 1:
-                break
-            totals = np.empty((len(chosen_futures), len(candidates), TOTALS + 1))
+            costs = np.empty((len(chosen_futures), len(candidates)))
             play_futures(
                 batch.instances.site,
                 self.tasks,
@@ -105,20 +135,22 @@ class _Planner:
                 batch.state,
                 self.episode,
                 self.spares,
-                programs,
-                room,
+                self.programs,
+                self.room,
                 candidates,
-                until_s,
-                totals,
+                effort.horizon_s,
+                per_idle_s,
+                self.weights["empty"] / len(self.tasks),
+                costs,
             )
-            # A candidate that gets more tasks started must not be charged for their empty legs.
-            totals, started = totals[..., :TOTALS], totals[..., TOTALS]
-            totals[..., EMPTY_M] -= started * totals[..., EMPTY_M].mean() / started.mean()
-            costs = DEFAULT_OBJECTIVES.of(Outcomes.of(totals, batch.instances)) @ weights
             gains = np.vstack([gains, costs[:, :1] - costs])
-            error = gains.std(axis=0, ddof=1) / np.sqrt(len(gains))
-            hopeful = gains.mean(axis=0) + effort.evidence * error > 0
-            hopeful[0] = True
-            candidates, gains = candidates[hopeful], gains[:, hopeful]
-            proven = gains.mean(axis=0) - effort.evidence * error[hopeful]
-        return int(candidates[proven.argmax() if len(candidates) > 1 else 0])
+            mean, doubt = gains.mean(0), effort.evidence * gains.std(0, ddof=1) / len(gains) ** 0.5
+            hopeful = (mean + doubt > 0) | (candidates == candidates[0])
+            candidates, gains, proven = (
+                candidates[hopeful],
+                gains[:, hopeful],
+                (mean - doubt)[hopeful],
+            )
+            if len(candidates) == 1:
+                break
+        return int(candidates[proven.argmax()])

@@ -1,5 +1,6 @@
 """A preference-conditioned quadratic scorer that runs inside the compiled loop, without torch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,13 +12,21 @@ from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.policies.stored import Arrays, Header
 from moo_dispatch.simplex import knot_shares, lattice_size, most_divisions
-from moo_dispatch.simulator.features import feature_bits, feature_rows
+from moo_dispatch.simulator.features import CROWDED, feature_bits, feature_rows
 from moo_dispatch.simulator.program import Program
 from moo_dispatch.simulator.quadratic import flat_weights
 
 # The features that pay as gates, scaling the weights of all the others. The thesis's set has three.
 GATES = ("is_load", "empty_m", "workload_s", "remaining", "rival_m")
+_PRICED_GATES = {"empty_m": "waste_m", "workload_s": "need_s", "remaining": "list_excess"}
 _ARRAYS = ("centre", "spread", "knots")
+CROWDED_SCORE = 1e4  # far above any other
+
+
+def gates_among(gates: Sequence[str], features: Sequence[str]) -> list[str]:
+    """Those that are among `features`, or have a counterpart there."""
+    named = (name if name in features else _PRICED_GATES.get(name) for name in gates)
+    return [name for name in dict.fromkeys(named) if name is not None and name in features]
 
 
 def blend(shares: Array, knots: Array) -> Array:
@@ -56,7 +65,12 @@ class Scorer(CompiledPolicy):
     def programs(self, weights: Array) -> list[Program]:
         """Lower other scorers that read the same inputs."""
         rows, wanted = feature_rows(self.features), feature_bits(self.features)
-        flat = flat_weights(weights, rows, self.centre, self.spread)
+        centre = self.centre
+        if CROWDED in self.features:
+            column, weights, centre = self.features.index(CROWDED), weights.copy(), centre.copy()
+            weights[:, :, column], centre[column] = 0, 0
+            weights[:, 0, column] = CROWDED_SCORE * self.spread[column]
+        flat = flat_weights(weights, rows, centre, self.spread)
         return [Program(wanted, weights=row) for row in flat]
 
     def knot_at(self, preference: Weights) -> Array:

@@ -7,7 +7,8 @@ from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
 from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
 
-DEFAULT_FEATURES = "extended"
+DEFAULT_FEATURES = "priced"
+OWN_FEATURES = "all"  # what users' own policies and solvers may read, unless another set is named
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,28 @@ class ProblemDefinition:
         return self.scenario.name
 
 
+def _long(track: str, objectives: str) -> list[ProblemDefinition]:
+    return [
+        ProblemDefinition(scenario, Objectives(objectives), test_episodes=32, validation_episodes=8)
+        for name, scenario in SCENARIOS.items()
+        if name.startswith(track)
+    ]
+
+
+TRACKS = {
+    "thesis": [ProblemDefinition(SCENARIOS["pareto"].resized(fleet)) for fleet in (80, 100, 120)],
+    "shift": _long("shift", "turnaround,empty"),
+    "day": _long("day", "turnaround,idle,empty"),
+}
+# The thesis track's problems differ only in their fleets.
+SUITE = {
+    f"{problem.name}-{problem.scenario.trucks}" if track == "thesis" else problem.name: problem
+    for track, problems in TRACKS.items()
+    for problem in problems
+}
 PROBLEMS = {
     problem.name: problem
-    for problem in [
-        ProblemDefinition(SCENARIOS["pareto"]),
-        *(ProblemDefinition(SCENARIOS[f"config-{number}"]) for number in range(1, 7)),
-    ]
+    for problem in [*map(ProblemDefinition, SCENARIOS.values()), *TRACKS["shift"], *TRACKS["day"]]
 }
 
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from moo_dispatch.metrics.intervals import half_width
+from moo_dispatch.arrays import Array
+from moo_dispatch.metrics.intervals import half_width, joint_half_width
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,16 @@ def mean(values: Iterable[float], spec: str, interval: bool = False) -> Number:
     sample = [value for value in values if not math.isnan(value)]
     spread = half_width(sample) if interval and len(sample) > 1 else None
     return Number(sum(sample) / len(sample) if sample else math.nan, spec, spread)
+
+
+def percent(values: Array, others: Array, base: Array, spec: str = "z.1f") -> list[Number]:
+    """For each case, `values` less `others` as a share of the base's mean.
+
+    All three have the shape (cases, training seeds, instances).
+    """
+    scales, cells = 100 / base.mean(axis=(1, 2), keepdims=True), []
+    for more, less in zip(scales * values, scales * others, strict=True):
+        paired = more.mean(axis=0) - less.mean(axis=0)
+        spread = joint_half_width(paired, more.mean(axis=1), less.mean(axis=1))
+        cells.append(Number(paired.mean(), spec, spread))
+    return cells

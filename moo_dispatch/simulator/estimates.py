@@ -17,6 +17,13 @@ def empty_m(site: Site, truck: Record, task: Record) -> float:
 
 
 @inline
+def yard_stop(task: Record) -> tuple[int, float]:
+    if task["is_load"]:
+        return task["pickup_road"], task["pickup_m"]
+    return task["dropoff_road"], task["dropoff_m"]
+
+
+@inline
 def yard_handling_s(site: Site, task: Record) -> float:
     return site.yard_fetch_s if task["is_load"] else site.yard_store_s
 

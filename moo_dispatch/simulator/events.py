@@ -4,6 +4,7 @@ import numpy as np
 
 from moo_dispatch.simulator import estimates, outside_trucks, timetable
 from moo_dispatch.simulator.calendar import NEXT, clear, schedule
+from moo_dispatch.simulator.estimates import yard_stop
 from moo_dispatch.simulator.jit import inline, routine
 from moo_dispatch.simulator.state import (
     AT_BLOCK,
@@ -31,6 +32,7 @@ def _reset_yard(site: Site, state: State) -> None:
         yard, plan = state.yard_cranes[index], site.yard_cranes[index]
         yard["road"] = site.served_blocks[plan["first_block"]]["road"]
         yard["gantry_m"], yard["expected_free_s"] = plan["start_m"], 0.0
+        yard["booked_road"], yard["booked_m"] = yard["road"], yard["gantry_m"]
         yard["queue"] = yard["inbound"] = yard["waiting"] = 0
         yard["outside_came"] = yard["outside_begun"] = yard["serves_outside"] = 0
     for index in range(len(state.road_queues)):
@@ -49,6 +51,7 @@ def reset(site: Site, state: State) -> None:
         crane["call"] = site.moves[crane["head"]]["call"]
         crane["assigned"] = crane["working"] = crane["heading"] = crane["queue"] = crane["busy"] = 0
         crane["idle_since_s"] = crane["expected_free_s"] = crane["outlook_until_s"] = 0.0
+        crane["idle_s"] = 0.0
         crane["last_chosen"], state.barriers[index] = -1, np.inf
         if crane["remaining"] > 0:
             if working_cranes < site.trucks:
@@ -59,11 +62,13 @@ def reset(site: Site, state: State) -> None:
         truck = state.trucks[index]
         truck["phase"], truck["road"], truck["at_m"] = FREE, site.depot_road, site.depot_m
         truck["home"], truck["last_crane"] = state.trucks[index % working_cranes]["home"], -1
+        truck["zone"] = site.depot_zone
         schedule(state.calendar, index, 0.0)
     _reset_yard(site, state)
     clock = state.clock[0]
     clock["now_s"] = clock["idle_s"] = clock["empty_m"] = clock["longest_wait_s"] = 0.0
-    clock["decisions"] = clock["finished"] = clock["open_cranes"] = clock["gangs_dealt"] = 0
+    clock["decisions"] = clock["finished"] = clock["open_cranes"] = clock["changes"] = 0
+    clock["gangs_for"] = clock["priced_for"] = clock["priced_at"] = -1
     clock["neighbours_at"], clock["on_duty"] = -2, site.shifts[0, 1]
     clock["opening_decisions"] = 0 if site.has_calls else min(clock["on_duty"], working_cranes)
     timetable.reset(site, state)
@@ -108,22 +113,17 @@ def _expect_at_quay(tasks: Records, state: State, number: int, when_s: float) ->
 
 
 @inline
-def _yard_stop(task: Record) -> tuple[int, float]:
-    if task["is_load"]:
-        return task["pickup_road"], task["pickup_m"]
-    return task["dropoff_road"], task["dropoff_m"]
-
-
-@inline
 def _drive(
     tasks: Records, noise: Records, state: State, index: int, to_yard: bool, metres: float
 ) -> None:
     truck, now_s = state.trucks[index], state.clock[0]["now_s"]
     task = tasks[truck["task"]]
     if to_yard:
-        state.yard_cranes[task["yard_crane"]]["inbound"] += 1
+        yard = state.yard_cranes[task["yard_crane"]]
+        yard["inbound"] += 1
+        yard["booked_road"], yard["booked_m"] = yard_stop(task)
         # A truck that is already on its target road has less to go than the bay's offset.
-        on_road_m = min(_yard_stop(task)[1], metres)
+        on_road_m = min(yard_stop(task)[1], metres)
         truck["on_road_m"] = on_road_m
         _begin(tasks, noise, state, index, TO_ROAD, metres - on_road_m, now_s)
     else:
@@ -153,14 +153,15 @@ def dispatch(site: Site, tasks: Records, noise: Records, state: State, chosen: i
         crane["head"] += 1
     call = site.moves[crane["head"]]["call"]
     if crane["remaining"] == 0 or call != crane["call"]:
-        crane["call"], clock["gangs_dealt"] = call, 0
+        crane["call"] = call
+        clock["changes"] += 1
     clock["empty_m"] += empty_m
     clock["decisions"] += 1
     if clock["decisions"] == clock["opening_decisions"]:
         timetable.refresh_barriers(site, state)
     else:
         timetable.refresh_barrier(site, state, chosen)
-    truck["last_crane"] = chosen
+    truck["last_crane"], truck["zone"] = chosen, task["dropoff_zone"]
     clock["last_truck"], clock["last_crane"] = index, chosen
     truck["task"], truck["road"], truck["at_m"] = number, task["dropoff_road"], task["dropoff_m"]
     _drive(tasks, noise, state, index, task["is_load"], empty_m)
@@ -169,7 +170,7 @@ def dispatch(site: Site, tasks: Records, noise: Records, state: State, chosen: i
 @inline
 def _enter_road(tasks: Records, noise: Records, state: State, index: int) -> None:
     truck = state.trucks[index]
-    queued = state.road_queues[_yard_stop(tasks[truck["task"]])[0]]
+    queued = state.road_queues[yard_stop(tasks[truck["task"]])[0]]
     truck["road_mps"] = max(30 - 2 * queued, 10) * KMH  # Eq. 3.18
     state.log[truck["task"]]["road_entry_s"] = state.clock[0]["now_s"]
     _begin(tasks, noise, state, index, ON_ROAD, truck["on_road_m"], state.clock[0]["now_s"])
@@ -179,7 +180,7 @@ def _enter_road(tasks: Records, noise: Records, state: State, index: int) -> Non
 def _serve_at_block(site: Site, tasks: Records, noise: Records, state: State, index: int) -> None:
     number = state.trucks[index]["task"]
     task, start_s = tasks[number], timetable.after_break_s(site, state.clock[0]["now_s"])
-    yard, (road, bay_m) = state.yard_cranes[task["yard_crane"]], _yard_stop(task)
+    yard, (road, bay_m) = state.yard_cranes[task["yard_crane"]], yard_stop(task)
     gantry_m = estimates.gantry_m(site.gaps, yard["road"], yard["gantry_m"], road, bay_m)
     free_s = start_s + gantry_m * site.gantry_s_per_m + estimates.yard_handling_s(site, task)
     free_s += estimates.twin_s(site, task)
@@ -212,7 +213,7 @@ def _reach_block(site: Site, tasks: Records, noise: Records, state: State, index
         _wait(state, index, AT_BLOCK)
     yard["inbound"] -= 1
     yard["queue"] += 1
-    state.road_queues[_yard_stop(task)[0]] += 1
+    state.road_queues[yard_stop(task)[0]] += 1
 
 
 @inline
@@ -236,7 +237,7 @@ def _leave_block(site: Site, tasks: Records, noise: Records, state: State, index
     number, now_s = state.trucks[index]["task"], state.clock[0]["now_s"]
     task = tasks[number]
     state.log[number]["yard_end_s"] = now_s
-    state.road_queues[_yard_stop(task)[0]] -= 1
+    state.road_queues[yard_stop(task)[0]] -= 1
     _next_at_block(site, tasks, noise, state, np.int64(task["yard_crane"]))
     if task["is_load"]:
         _expect_at_quay(tasks, state, number, now_s + task["loaded_m"] * site.loaded_s_per_m)
@@ -252,6 +253,7 @@ def _serve_at_quay(site: Site, tasks: Records, noise: Records, state: State, ind
         wait_s = timetable.working_s(site, available_s, start_s)
         start_s = timetable.after_break_s(site, max(start_s, available_s))
     clock["idle_s"] += wait_s
+    crane["idle_s"] += wait_s
     clock["longest_wait_s"] = max(clock["longest_wait_s"], wait_s)
     crane["busy"], crane["expected_free_s"] = 1, start_s + site.quay_cycle_s
     state.log[number]["quay_start_s"], state.log[number]["idle_s"] = start_s, wait_s

@@ -38,7 +38,24 @@ class Feature(IntEnum):
     draw = auto()
     gang_need = auto()
     gang_share = auto()
+    gang_pace = auto()
     was_last = auto()
+
+    waste_m = auto()
+    pickup_price_m = auto()
+    dropoff_price_m = auto()
+    ending = auto()
+    list_share = auto()
+    list_excess = auto()
+    is_critical = auto()
+    call_size = auto()
+    need_s = auto()
+    early_s = auto()
+    starve_s = auto()
+    hunger = auto()
+    drive_m = auto()
+    backlog_s = auto()
+    is_crowded = auto()
 
 
 FEATURES = tuple(Feature.__members__)
@@ -50,7 +67,19 @@ _ESTIMATES = (
     "supply", "demand", "loaded_m", "arrival_s", "workload_s", "block_backlog_s", "onward_m",
     "rival_m", "next_empty_m", "pickup_offset_m",
 )  # fmt: skip
-FEATURE_SETS: dict[str, tuple[str, ...]] = {"extended": _THESIS + _ESTIMATES, "thesis": _THESIS}
+PRICES_AND_LISTS = (
+    "waste_m", "pickup_price_m", "dropoff_price_m", "ending", "list_share", "list_excess",
+    "is_critical", "call_size",
+)  # fmt: skip
+TIMING = ("need_s", "early_s", "starve_s", "hunger", "drive_m", "backlog_s")
+CROWDED = "is_crowded"  # a trained policy that has this feature never chooses such a crane
+_PRICED = (*PRICES_AND_LISTS, *TIMING, CROWDED)
+FEATURE_SETS: dict[str, tuple[str, ...]] = {
+    "priced": ("is_load", *_PRICED),
+    "extended": _THESIS + _ESTIMATES,
+    "thesis": _THESIS,
+    "all": _THESIS + _ESTIMATES + _PRICED,
+}
 
 
 def feature_rows(names: Iterable[str]) -> list[int]:

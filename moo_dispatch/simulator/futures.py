@@ -2,16 +2,28 @@
 
 from typing import Any
 
+import numpy as np
+
 from moo_dispatch.simulator import outside_trucks
 from moo_dispatch.simulator.calendar import schedule
 from moo_dispatch.simulator.events import duration_s
 from moo_dispatch.simulator.jit import inline, kernel
 from moo_dispatch.simulator.kernels import Workspace, play_on
-from moo_dispatch.simulator.outcomes import TOTALS
+from moo_dispatch.simulator.prices import DROPOFF_M, PICKUP_M
 from moo_dispatch.simulator.program import Programs, unpack
-from moo_dispatch.simulator.state import FREE, TIMETABLE, TO_ROAD, Records, State, episode_of
-from moo_dispatch.simulator.totals import add_up
+from moo_dispatch.simulator.state import (
+    FREE,
+    TIMETABLE,
+    TO_ROAD,
+    Record,
+    Records,
+    State,
+    episode_of,
+)
+from moo_dispatch.simulator.timetable import available_s, working_s
 from moo_dispatch.terminal.instances import Site
+
+NEXT_TRUCK_S = 200.0  # until a truck that has yet to be sent is at the quay
 
 
 @inline
@@ -28,6 +40,10 @@ def _copy_state(source: State, target: State) -> None:
     _copy(source.barriers, target.barriers)
     _copy(source.yard_cranes, target.yard_cranes)
     _copy(source.calls, target.calls)
+    for row in range(len(source.prices)):
+        _copy(source.prices[row], target.prices[row])
+    for row in range(len(source.slow)):
+        _copy(source.slow[row], target.slow[row])
     _copy(source.road_queues, target.road_queues)
     _copy(source.calendar, target.calendar)
     for index in range(len(source.trucks)):  # only the tasks under way are ever read again
@@ -56,6 +72,41 @@ def _redraw_operations(
     outside_trucks.redraw(site, futures[future], state)
 
 
+@inline
+def _idle_s(site: Site, state: State, crane: Record) -> float:
+    """What it has had, and what it can no longer escape, by mean times."""
+    now_s, idle_s = state.clock[0]["now_s"], float(crane["idle_s"])
+    free_s = max(crane["expected_free_s"], now_s) if crane["busy"] else crane["idle_since_s"]
+    for task in range(crane["serving"] + crane["busy"], crane["serving"] + crane["assigned"]):
+        free_s = available_s(site, state, task, free_s)
+        comes_s = max(state.log[task]["expected_at_quay_s"], now_s)
+        idle_s += working_s(site, free_s, comes_s)
+        free_s = max(free_s, comes_s) + site.quay_cycle_s
+    if crane["remaining"] > 0:
+        free_s = available_s(site, state, crane["head"], free_s)
+        idle_s += working_s(site, free_s, now_s + NEXT_TRUCK_S)
+    return idle_s
+
+
+@inline
+def _waste_m(tasks: Records, start: State, trial: State) -> float:
+    """The trial's empty driving, less what its tasks would cost anyway at the start's prices."""
+    clock, pickup_m, dropoff_m = trial.clock[0], start.prices[PICKUP_M], start.prices[DROPOFF_M]
+    waste_m: float = clock["empty_m"]
+    for index in range(len(start.cranes)):
+        crane = start.cranes[index]
+        for ahead in range(crane["remaining"] - trial.cranes[index]["remaining"]):
+            task = tasks[crane["head"] + np.uint32(ahead)]
+            waste_m -= task["pickup_m"] + pickup_m[task["pickup_zone"]]
+            waste_m -= dropoff_m[task["dropoff_zone"]] - task["dropoff_m"]
+            waste_m -= start.clock[0]["mean_price_m"]
+    used_again = min((len(tasks) - clock["decisions"]) / clock["on_duty"], 1.0)
+    for index in range(len(trial.trucks)):
+        truck = trial.trucks[index]
+        waste_m += used_again * (dropoff_m[truck["zone"]] - truck["at_m"])
+    return waste_m
+
+
 @kernel
 def play_futures(
     site: Site,
@@ -68,18 +119,27 @@ def play_futures(
     programs: Programs,
     room: Workspace,
     candidates: Any,
-    until_s: float,
-    totals: Any,
+    horizon_s: float,
+    per_idle_s: Any,
+    per_empty_m: float,
+    costs: Any,
 ) -> None:
-    """Fill `totals[future, candidate]` with the totals, then the decisions made, at `until_s`."""
+    """Fill `costs[future, candidate]`. `per_idle_s` has a weight for each crane.
+
+    Costs only compare candidates: each includes much that is the same for all. `live` needs prices.
+    """
     program = unpack(programs, 0, room.registers)
     start, trial = episode_of(spares, 0), episode_of(spares, 1)
+    _copy_state(episode_of(live, episode), start)
+    clock = start.clock[0]
+    clock["is_imagined"] = 1
     for row in range(len(chosen_futures)):
-        _copy_state(episode_of(live, episode), start)
         _redraw_operations(site, tasks, futures, chosen_futures[row], start)
         for column in range(len(candidates)):
             _copy_state(start, trial)
-            noise = futures[chosen_futures[row]]
+            noise, until_s = futures[chosen_futures[row]], clock["now_s"] + horizon_s
             play_on(site, tasks, noise, trial, program, room, candidates[column], until_s)
-            add_up(site, trial, totals[row, column])
-            totals[row, column, TOTALS] = trial.clock[0]["decisions"]
+            cost = per_empty_m * _waste_m(tasks, start, trial)
+            for index in range(len(trial.cranes)):
+                cost += per_idle_s[index] * _idle_s(site, trial, trial.cranes[index])
+            costs[row, column] = cost

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from moo_dispatch.simulator import estimates
+from moo_dispatch.simulator import estimates, priced
 from moo_dispatch.simulator.dice import uniform
 from moo_dispatch.simulator.estimates import distance_m
-from moo_dispatch.simulator.features import Feature, feature_bits
+from moo_dispatch.simulator.features import CROWDED, PRICES_AND_LISTS, TIMING, Feature, feature_bits
 from moo_dispatch.simulator.gangs import observe_gangs
 from moo_dispatch.simulator.jit import inline
 from moo_dispatch.simulator.neighbours import refresh_onward, refresh_rivals
@@ -22,10 +22,12 @@ _TASK = feature_bits(["is_load", "is_discharge", "block_queue"])
 _ROUTE = feature_bits(["loaded_m", "pickup_offset_m"])
 _NEXT_LOADED, _NEXT_EMPTY = feature_bits(["next_loaded_m"]), feature_bits(["next_empty_m"])
 _CRANE_DISTANCE = feature_bits(["crane_distance_m"])
-_EMPTY = feature_bits(["empty_m", "empty_s", "arrival_s"])
-_ARRIVAL = feature_bits(["arrival_s", "block_backlog_s"])
-_OUTLOOK = feature_bits(["supply", "demand", "workload_s", "cycle_s"])
-_GANGS = feature_bits(["gang_need", "gang_share", "was_last"])
+_SLOW, _TIMING = feature_bits(PRICES_AND_LISTS), feature_bits(TIMING)
+_CROWDED = feature_bits([CROWDED])
+_EMPTY = feature_bits(["empty_m", "empty_s", "arrival_s"]) | _SLOW | _TIMING
+_ARRIVAL = feature_bits(["arrival_s", "block_backlog_s"]) | _TIMING
+_OUTLOOK = feature_bits(["supply", "demand", "workload_s", "cycle_s"]) | _TIMING
+_GANGS = feature_bits(["gang_need", "gang_share", "gang_pace", "was_last"])
 _ONWARD, _RIVAL, _DRAW = (feature_bits([name]) for name in ("onward_m", "rival_m", "draw"))
 
 
@@ -188,6 +190,12 @@ def observe(site: Site, tasks: Records, state: State, wanted: int, out: Any) -> 
     if wanted & _RIVAL:
         refresh_rivals(site, tasks, state, out[Feature.rival_m.value])
     clock["neighbours_at"] = clock["decisions"]
+    if wanted & _SLOW:
+        priced.observe_slow(site, tasks, state, out)
+    if wanted & _TIMING:
+        priced.observe_timing(site, tasks, state, out)
+    if wanted & _CROWDED:
+        priced.observe_crowding(state, out)
     if wanted & _GANGS:
         observe_gangs(site, tasks, state, out)
     if wanted & _DRAW:

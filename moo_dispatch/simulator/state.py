@@ -12,6 +12,7 @@ Record = Any
 Records = Any
 
 LANES = 32  # rows of cranes are padded to a multiple of this, to fill whole vectors
+PRICE_ROWS, SLOW_ROWS = 6, 8
 
 # What a truck is doing. Only the phases from TO_ROAD on end by themselves.
 FREE, AT_BLOCK, AT_QUAY, TO_ROAD, ON_ROAD, YARD_SERVICE, TO_QUAY, QUAY_SERVICE = range(8)
@@ -25,32 +26,36 @@ def _record(floats: str = "", counts: str = "", indices: str = "") -> np.dtype[n
     return np.dtype([(name, kind) for names, kind in kinds for name in names.split()], align=True)
 
 
+# `changes` counts the times that a crane has begun or ended a call.
 CLOCK = _record(
-    floats="now_s idle_s empty_m longest_wait_s",
+    floats="now_s idle_s empty_m longest_wait_s mean_price_m mean_list mean_call",
     counts="decisions opening_decisions finished dice neighbours_at open_cranes on_duty resting "
-    "outside_trucks gangs_dealt",
+    "outside_trucks changes gangs_for priced_for priced_at is_imagined",
     indices="truck last_truck last_crane",
 )
 TRUCK = _record(
     # `road` and `at_m` are where the truck is next free; `span_m` is what this phase covers.
     floats="at_m since_s span_m on_road_m road_mps",
     counts="phase outside_ahead last_crane",
-    indices="task road home behind",
+    indices="task road zone home behind",
 )
 CRANE = _record(
-    floats="idle_since_s expected_free_s covered_until_s outlook_until_s onward_m rival_m "
-    "gang_need gang_share",
+    floats="idle_s idle_since_s expected_free_s covered_until_s outlook_until_s onward_m rival_m "
+    "gang_need gang_share gang_pace",
     counts="remaining assigned working heading queue busy last_chosen supply",
     indices="head serving call onward_crane rival_truck",
 )
 YARD_CRANE = _record(
+    # It is booked to go where the last of our trucks that set out for it is going.
     # `queue` counts outside trucks too, and `waiting` only our own that are not being served.
-    floats="gantry_m expected_free_s outside_since_s outside_span_m",
+    floats="gantry_m booked_m expected_free_s outside_since_s outside_span_m",
     counts="queue inbound waiting outside_came outside_begun serves_outside",
-    indices="road first_waiting last_waiting",
+    indices="road booked_road first_waiting last_waiting",
 )
 # Its times are infinite until they are known.
-CALL = _record(floats="arrival_s ready_s finish_s longest_run", counts="unserved is_open")
+CALL = _record(
+    floats="arrival_s ready_s finish_s", counts="unserved is_open longest_dealt longest_list"
+)
 EVENT = _record(floats="due_s", counts="truck")
 LOG = _record(
     floats="dispatched_s empty_m expected_at_quay_s quay_arrival_s quay_start_s quay_end_s "
@@ -69,6 +74,8 @@ class State(NamedTuple):
     barriers: Records  # the action mask, to add to scores: 0 if a crane is allowed, else infinite
     yard_cranes: Records
     calls: Records
+    prices: Records  # a column per zone
+    slow: Records  # features that change slowly, with a column per crane
     road_queues: Records
     calendar: Records
     log: Records
@@ -89,6 +96,8 @@ def allocate(instances: Instances, episodes: int) -> State:
         barriers=np.full((episodes, padded(instances.cranes)), np.inf),
         yard_cranes=np.zeros((episodes, len(site.yard_cranes)), YARD_CRANE),
         calls=np.zeros((episodes, len(site.calls)), CALL),
+        slow=np.zeros((episodes, SLOW_ROWS, padded(instances.cranes))),
+        prices=np.zeros((episodes, PRICE_ROWS, site.zones.nearness.shape[1]), np.float32),
         road_queues=np.zeros((episodes, len(site.gaps)), np.int32),
         calendar=np.zeros((episodes, 2 * leaves), EVENT),
         log=np.zeros((episodes, instances.tasks.shape[1]), LOG),
@@ -104,6 +113,8 @@ def episode_of(states: State, row: int) -> State:
         states.barriers[row],
         states.yard_cranes[row],
         states.calls[row],
+        states.prices[row],
+        states.slow[row],
         states.road_queues[row],
         states.calendar[row],
         states.log[row],

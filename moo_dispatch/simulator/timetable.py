@@ -107,7 +107,8 @@ def _move_call_on(site: Site, noise: Records, state: State, index: int) -> float
     opens_s: float = call["ready_s"] - site.opens_before_s
     if opens_s > now_s:
         return opens_s
-    call["is_open"], state.clock[0]["gangs_dealt"] = 1, 0
+    call["is_open"] = 1
+    state.clock[0]["changes"] += 1
     return np.inf
 
 
@@ -122,6 +123,7 @@ def _change_shift(site: Site, state: State) -> float:
         truck = state.trucks[index]
         if truck["phase"] == FREE:
             truck["road"], truck["at_m"], truck["last_crane"] = site.depot_road, site.depot_m, -1
+            truck["zone"] = site.depot_zone
     if on_duty != clock["on_duty"]:
         clock["on_duty"], clock["neighbours_at"] = on_duty, -2
     return site.shifts[row, 0] if row < len(site.shifts) else np.inf

@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, is_dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -167,6 +167,7 @@ class BaseSolver(ABC):
 
     uses_device = False  # it trains networks
     trains = True
+    trained_on: ClassVar[str | None] = None  # where that is not the problem
     any_front_size = False  # it gives a front of another size without training again
     replays_training = False  # see `first_instances_of`
 

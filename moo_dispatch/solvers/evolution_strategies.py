@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -10,9 +10,10 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from moo_dispatch.arrays import Array
 from moo_dispatch.objectives import Objectives
 from moo_dispatch.policies.base import Member
-from moo_dispatch.policies.scorer import GATES, Scorer, blend
+from moo_dispatch.policies.scorer import GATES, Scorer, blend, gates_among
 from moo_dispatch.settings import Share, settings
 from moo_dispatch.simplex import knot_shares, lattice
+from moo_dispatch.simulator.features import CROWDED
 from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem, State
 from moo_dispatch.solvers.driver import Training, drive
 from moo_dispatch.solvers.presets import presets
@@ -21,6 +22,15 @@ from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
 
 # The costs (groups, trials) of each group's trials, given its row of weights.
 Judge = Callable[[Array, Array, Scalariser], Array]
+# With priced features, even a policy for distance alone is kept from starving vessels.
+LEAST_TIME_WEIGHT = 0.03
+Ends = Annotated[float, Field(ge=0, lt=0.5)]
+
+
+class Setup(NamedTuple):
+    start: Scorer
+    shown: Demonstration
+    judge: Judge
 
 
 @settings
@@ -39,16 +49,20 @@ class PamooEs(BaseSolver):
     momentum: Share = 0.8
     gate_scale: PositiveFloat = 0.5  # of steps and perturbations, beside the linear weights'
     coupling: Share = 0.15  # how much a knot also learns from distant preferences
-    ends: Annotated[float, Field(ge=0, lt=0.5)] = 0.2  # share of groups at each of 0 and 1
+    ends: Ends = 0.2  # share of groups at each of 0 and 1
     preference: Share | None = None  # train for this weight of the main objective alone
     version = 1
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
         return drive(_Search(self, problem, budget, seed))
 
-    def prepare(self, problem: Problem, shown: Demonstration, seed: int) -> tuple[Scorer, Judge]:  # noqa: ARG002
+    def prepare(self, problem: Problem, seed: int) -> Setup:  # noqa: ARG002
+        shown = demonstrate(problem, problem.front_size)
         start = self.start(shown, problem.objectives)
         instance_rows = np.repeat(np.arange(self.groups), 2 * self.pairs)[:, None]
+
+        least = LEAST_TIME_WEIGHT * (CROWDED in problem.features)
+        least *= np.array([each.is_time for each in problem.objectives.each])
 
         def judge(weights: Array, trials: Array, scalariser: Scalariser) -> Array:
             programs = start.programs(trials.reshape(-1, *trials.shape[2:]))
@@ -56,14 +70,14 @@ class PamooEs(BaseSolver):
             results = results.reshape(self.groups, -1, len(problem.objectives))
             preferences = problem.objectives.named(weights)
             scalariser.record(preferences, results.mean(axis=1))
-            return scalariser.costs(preferences, results)
+            return scalariser.costs(problem.objectives.named(weights + least), results)
 
-        return start, judge
+        return Setup(start, shown, judge)
 
     def start(self, shown: Demonstration, objectives: Objectives) -> Scorer:
         """The sweep's rules as the linear weights, and gates that count for nothing yet."""
         features = shown.seen.features
-        gates = [name for name in self.gates if name in features]
+        gates = gates_among(self.gates, features)
         names = tuple(dict.fromkeys([*gates, *features]))
         order = [features.index(name) for name in names]
         places = lattice(len(objectives), self.knots - 1) / (self.knots - 1)
@@ -75,9 +89,8 @@ class PamooEs(BaseSolver):
 class _Search(Training):
     def __init__(self, solver: PamooEs, problem: Problem, budget: int, seed: int) -> None:
         super().__init__(problem, seed)
-        self.solver, objectives = solver, problem.objectives
-        shown = demonstrate(problem, problem.front_size)
-        self.scorer, self.judge = solver.prepare(problem, shown, seed)
+        self.solver, (self.scorer, shown, self.judge) = solver, solver.prepare(problem, seed)
+        objectives = self.scorer.objectives
         self.scalariser, self.velocity = Scalariser(objectives), np.zeros_like(self.scorer.knots)
         self.scalariser.record(shown.preferences, shown.results)
         self.scale = np.full(self.scorer.knots.shape[1:], solver.gate_scale)
@@ -88,7 +101,7 @@ class _Search(Training):
         self.steps = (budget - problem.episodes) // (2 * solver.pairs * solver.groups)
 
     def step(self, progress: float) -> None:
-        solver, knots, objectives = self.solver, self.scorer.knots, self.problem.objectives
+        solver, knots, objectives = self.solver, self.scorer.knots, self.scorer.objectives
         weights = stratified_weights(len(objectives), solver.groups, self.rng, solver.ends)
         if self.only is not None:
             weights[:] = objectives.weights(self.only)

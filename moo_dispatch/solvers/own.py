@@ -59,7 +59,7 @@ class Own(BaseSolver):
         if not isinstance(checkpoint, Checkpoint) or not len(checkpoint.members):
             raise InputError("`solve` must yield Checkpoints that hold at least one policy")
         members = as_members(checkpoint.members, problem.features, problem.objectives)
-        withheld = set(FEATURE_SETS["extended"]) - set(problem.features)
+        withheld = set(FEATURE_SETS["all"]) - set(problem.features)
         for name in sorted(withheld.intersection(n for m in members for n in m.policy.features)):
             raise InputError(f"{self.name} reads {name!r}, which the other solvers aren't given")
         # Its code may have changed by the time of a second try, so that one starts afresh.

@@ -7,7 +7,9 @@ from pydantic import PositiveInt
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.policies.expression import OPERATORS, Expression, Token
+from moo_dispatch.policies.rules import uncrowded
 from moo_dispatch.settings import settings
+from moo_dispatch.simulator.features import CROWDED
 from moo_dispatch.solvers.base import Problem
 from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.racing import Raced
@@ -64,7 +66,8 @@ def short_rules(features: tuple[str, ...]) -> list[Expression]:
         }
         if names <= {*features, *OPERATORS}:
             sums = ([term for term in terms if term] for terms in product(*family))
-            return [Expression(chain(["add"] * (len(terms) - 1), *terms)) for terms in sums]
+            rule = uncrowded if CROWDED in features else Expression
+            return [rule(chain(["add"] * (len(terms) - 1), *terms)) for terms in sums]
     raise InputError("tuned-rule has no grid of rules for these features")
 
 

@@ -12,6 +12,16 @@ from moo_dispatch.simulator.episodes import Observation
 from moo_dispatch.solvers.base import Problem
 
 KEPT_DECISIONS = 1000  # of each episode, at most
+PRICED_RULE_SIZE = 2.0
+# These vary far more between terminals than on a short, even list. Scaled by that list alone,
+# weights that it can't teach would be magnified everywhere else.
+LEAST_SPREADS = {
+    "list_share": 0.5,
+    "list_excess": 1.5,
+    "is_critical": 0.7,
+    "call_size": 0.4,
+    "ending": 0.15,
+}
 
 
 class Demonstration(NamedTuple):
@@ -24,11 +34,16 @@ class Demonstration(NamedTuple):
     empty_s_per_m: float
 
     def rule(self, preferences: ManyWeights) -> Array:
-        """The sweep's rules as weights of the features, scaled so that scores spread by about 1."""
+        """The sweep's rules as weights of the features, scaled so that scores spread by about 1.
+
+        The priced rule is nearer the best, so it is larger, and a learner's steps change it less.
+        """
         weights = sweep_coefficients(
             self.seen.features, time_weight(preferences), self.quay_cycle_s, self.empty_s_per_m
         )
-        return np.asarray(weights / np.linalg.norm(weights * self.spread, axis=1, keepdims=True))
+        size = PRICED_RULE_SIZE if "waste_m" in self.seen.features else 1.0
+        norms = np.linalg.norm(weights * self.spread, axis=1, keepdims=True)
+        return np.asarray(size * weights / norms)
 
     def for_any_preference(self, objectives: Objectives) -> tuple[Observation, Array]:
         """Each decision, and the rule to imitate there.
@@ -44,8 +59,11 @@ class Demonstration(NamedTuple):
         return seen, self.rule(seen.weights)
 
 
-def demonstrate(problem: Problem, episodes: int) -> Demonstration:
-    """Watch the sweep play `episodes` episodes, spread evenly over preferences and scenarios."""
+def demonstrate(problem: Problem, episodes: int, is_varied: bool = False) -> Demonstration:
+    """Watch the sweep play `episodes` episodes, spread evenly over preferences and scenarios.
+
+    `is_varied` says that those scenarios show the features' whole range.
+    """
     objectives, swept = problem.objectives, np.linspace(0, 1, episodes)
     results = np.empty((episodes, len(objectives)))
     turns, kept = min(len(problem.scenarios), episodes), []
@@ -65,5 +83,7 @@ def demonstrate(problem: Problem, episodes: int) -> Demonstration:
     seen = Observation.joined(kept)
     values = seen.values[seen.allowed]
     spread = np.where(values.std(axis=0) > 1e-6, values.std(axis=0), 1.0)
+    if not is_varied:
+        spread = np.maximum(spread, [LEAST_SPREADS.get(name, 0.0) for name in problem.features])
     preferences = objectives.time_against_distance(swept)
     return Demonstration(seen, values.mean(axis=0), spread, preferences, results, *times)

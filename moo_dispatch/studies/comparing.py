@@ -12,7 +12,7 @@ from moo_dispatch.experiments.profiles import PROFILES, Entry, Profile, ProfileN
 from moo_dispatch.objectives import Objectives
 from moo_dispatch.policies.own import name_of
 from moo_dispatch.policies.rules import RULES
-from moo_dispatch.problems.registry import DEFAULT_FEATURES
+from moo_dispatch.problems.registry import DEFAULT_FEATURES, OWN_FEATURES
 from moo_dispatch.solvers.own import Own
 from moo_dispatch.studies.outputs.comparison import ComparisonFiles
 from moo_dispatch.studies.runs import RunSpec
@@ -69,6 +69,11 @@ def comparison_study(
 ) -> Study:
     """A solver is a name or an object; a mapping gives each the name that it has in the tables."""
     entries = _entries(solvers, look_up("profile", profile, PROFILES))
+    if features is None:
+        entries = {
+            name: entry if entry.solver.version else entry._replace(features=OWN_FEATURES)
+            for name, entry in entries.items()
+        }
     if not any(entry.solver.trains for entry in entries.values()):
         # Beside the published runs, the seed still says which line of the tables is the user's.
         unused = {"budget": budget, "seed": seed and not (published and entries)}

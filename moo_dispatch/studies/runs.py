@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, InstanceOf, NonNegativeInt, P
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.jobs import Job, plan_job
 from moo_dispatch.experiments.profiles import Entry, Profile, ProfileName
-from moo_dispatch.problems.registry import ProblemDefinition, problem_of
+from moo_dispatch.problems.registry import TRACKS, ProblemDefinition, problem_of
 from moo_dispatch.reading.scenarios import find_scenario
 from moo_dispatch.solvers.spread import Spread
 from moo_dispatch.terminal.model import get_scenario
@@ -27,6 +27,7 @@ class Scope(Strict):
     """What a study says for all its runs, and a run may say for itself."""
 
     scenario: str | InstanceOf[Scenario] = "pareto"
+    tracks: list[Literal["thesis", "shift", "day"]] = []  # their problems, in place of `scenario`
     work_list: str | None = None
     cranes: int | None = None
     tasks: int | None = None
@@ -43,7 +44,12 @@ class Scope(Strict):
     swaps: int = Field(default=10_000, ge=1, le=10**9)  # of an offline search, from each start
 
     def problems(self) -> list[ProblemDefinition]:
-        """One for each fleet."""
+        """One for each fleet, or those of the tracks."""
+        if self.tracks:
+            for key in ("work_list", "cranes", "tasks", "trucks", "objectives", "mix"):
+                if getattr(self, key):
+                    raise InputError(f"the problems of a track are fixed, so it can't have {key}")
+            return [problem for track in dict.fromkeys(self.tracks) for problem in TRACKS[track]]
         if self.mix and self.trucks:
             raise InputError(
                 "the scenarios of a mix keep their own fleets, so it can't have trucks"

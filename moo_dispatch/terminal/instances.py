@@ -18,6 +18,7 @@ from moo_dispatch.terminal.seeds import Stream, generators
 from moo_dispatch.terminal.timetable import break_table, call_table, move_table
 from moo_dispatch.terminal.work_lists import WorkLists, draw_work_lists
 from moo_dispatch.terminal.yard_cranes import plan_yard
+from moo_dispatch.terminal.zones import Zones, plan_zones
 
 MAX_OUTSIDE_LOAD = 0.8  # of a yard crane's time; near 1, its queue would grow without end
 
@@ -33,6 +34,8 @@ TASK = np.dtype(
         ("loaded_m", "f8"),
         ("quay_gantry_m", "f8"),
         ("yard_crane", "u4"),
+        ("pickup_zone", "u2"),
+        ("dropoff_zone", "u2"),
         ("is_load", "?"),
         ("containers", "u1"),
     ],
@@ -56,6 +59,8 @@ class Site(NamedTuple):
     yard_store_s: float
     yard_fetch_s: float
     supply_window_s: float
+    zones: Zones
+    depot_zone: int
     calls: NDArray[np.void]
     moves: NDArray[np.void]
     yard_cranes: NDArray[np.void]
@@ -106,6 +111,8 @@ def locate_tasks(
     tasks["crane"], tasks["block"], tasks["is_load"] = crane, work.block, work.is_load
     tasks["pickup_road"], tasks["pickup_m"] = pickup
     tasks["dropoff_road"], tasks["dropoff_m"] = dropoff
+    zones = plan_zones(layout)
+    tasks["pickup_zone"], tasks["dropoff_zone"] = zones.at(*pickup), zones.at(*dropoff)
     tasks["loaded_m"] = distance_m(layout.gaps, *pickup, *dropoff)
     # Travel between calls is a stop, made before any truck comes.
     goes_on = (np.diff(crane) == 0) & ((np.diff(work.call) == 0) | (not operations.calls))
@@ -145,6 +152,8 @@ def describe_site(
         yard_store_s=store_s,
         yard_fetch_s=store_s + relocations_per_load * equipment.relocation_s,
         supply_window_s=supply_window_s,
+        zones=plan_zones(layout),
+        depot_zone=int(plan_zones(layout).first[layout.depot_road]),
         calls=call_table(operations.calls_in_order, work),
         moves=move_table(layout, work, operations, equipment.gantry.mean_s_per_m),
         yard_cranes=yard.cranes,

@@ -1,4 +1,4 @@
-"""The scenarios of the `shift` and `day` tracks. Changing one makes a new version of its problem."""
+"""The scenarios of the `shift` and `day` tracks. A change needs a new problem version."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,21 +8,27 @@ import numpy as np
 
 from moo_dispatch.terminal import days
 from moo_dispatch.terminal.grid import Grid
-from moo_dispatch.terminal.model import SCENARIOS
 from moo_dispatch.terminal.operations import Call, Operations
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.shapes import pier
 from moo_dispatch.terminal.work_lists import Storage
 
-_BASE = replace(
-    SCENARIOS["pareto"],
+_STORAGE = Storage(6, 500, same_block_chance=0.1, mixed=False, relocations_per_load=0.3)
+_BASE = Scenario(
+    "",
+    trucks=1,
+    cranes=1,
+    tasks=1,
+    grid=Grid(360, 60, 100),
     equipment=days.equipment(quay_s=85, yard_s=85, empty_kmh=35, gantry_mps=2),
-    storage=Storage(6, 500, same_block_chance=0.1, mixed=False, relocations_per_load=0.3),
+    storage=_STORAGE,
+    road_noise=True,
+    supply_window_s=600,
 )
 
 
 def _grid(berths: int, yard_roads: int = 7) -> dict[str, Any]:
-    grid = Grid(360, 60, 100, berths=berths, columns=round(1.5 * berths), yard_roads=yard_roads)
+    grid = replace(_BASE.grid, berths=berths, columns=round(1.5 * berths), yard_roads=yard_roads)
     return {"cranes": 4 * berths, "grid": grid}
 
 
@@ -79,7 +85,7 @@ _ALL = [
         (170, 145, 125, 160),
         **_pier(9),
         equipment=days.equipment(quay_s=85, yard_s=120, empty_kmh=35, gantry_mps=1.5),
-        storage=replace(_BASE.storage, blocks_per_crane=3, mixed=True),
+        storage=replace(_STORAGE, blocks_per_crane=3, mixed=True),
     ),
     _shift("shift-large", 230, (260, 215, 160, 240, 195), **_grid(12)),
     _day(
@@ -125,7 +131,7 @@ _ALL = [
             "breakdown_mean_min": 35,
         },
         **_grid(3),
-        storage=replace(_BASE.storage, mixed=True, relocations_per_load=0.6),
+        storage=replace(_STORAGE, mixed=True, relocations_per_load=0.6),
     ),
 ]
 LONG_SCENARIOS = {scenario.name: scenario for scenario in _ALL}

@@ -1,10 +1,11 @@
-"""The benchmark's model: its version, its fitted parameters and its seven scenarios."""
+"""The benchmark's model: its version, its fitted parameters and its scenarios."""
 
 from dataclasses import dataclass
 
 from moo_dispatch.errors import look_up
 from moo_dispatch.terminal.equipment import Equipment, Move
 from moo_dispatch.terminal.grid import Grid
+from moo_dispatch.terminal.long_scenarios import LONG_SCENARIOS
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.work_lists import Storage
 
@@ -82,7 +83,7 @@ class Model:
 
 
 MODEL = Model()
-SCENARIOS = MODEL.scenarios()
+SCENARIOS = MODEL.scenarios() | LONG_SCENARIOS
 
 
 def get_scenario(name: str) -> Scenario:

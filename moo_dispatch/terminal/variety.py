@@ -1,80 +1,25 @@
-"""Terminals of many shapes with uneven work lists, to train a general policy and to test it."""
+"""Terminals and days of many kinds, to train a general policy and to test it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import compress, pairwise
 
 import numpy as np
 
-from moo_dispatch.errors import InputError
-from moo_dispatch.terminal.equipment import KMH, Equipment, Move, Speed
-from moo_dispatch.terminal.grid import Grid, build_grid
-from moo_dispatch.terminal.layout import Place
+from moo_dispatch.terminal import days
+from moo_dispatch.terminal.equipment import Equipment
 from moo_dispatch.terminal.model import SCENARIOS
-from moo_dispatch.terminal.own import End, Terminal, WorkList
-from moo_dispatch.terminal.roads import Road
+from moo_dispatch.terminal.operations import Call, Operations
+from moo_dispatch.terminal.own import Terminal, WorkList
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream, generators
+from moo_dispatch.terminal.shapes import basin, pier, street_grid
+from moo_dispatch.terminal.work_lists import Storage
 
-UNSEEN_CRANES = (4, 6, 9, 12, 16, 22, 28, 36, 48, 60)
+KINDS = ("hour", "shift", "day")
+MOST_TRAINING_TASKS, MOST_TASKS = 2_500, 20_000
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def _some_one_way(rng: np.random.Generator, links: Sequence[Road], share: float) -> list[Road]:
-    """Close one direction of about `share` of a grid's streets."""
-    ends = np.array([(road.start, road.end) for road in links], float)
-    across = ends[:, 0, 0] == ends[:, 1, 0]
-    streets = np.unique(np.where(across, ends[:, 0, 0], -1 - ends[:, 0, 1]), return_inverse=True)[1]
-    closed = rng.choice([-1, 1], len(links)) * (rng.random(len(links)) < share)
-    is_open = np.sign((ends[:, 1] - ends[:, 0]).sum(axis=1)) != closed[streets]
-    return list(compress(links, is_open))
-
-
-def _grid(rng: np.random.Generator, cranes: int) -> Terminal:
-    berths, berth_m = -(-cranes // 4) + int(rng.integers(2)), rng.uniform(250, 450)
-    columns = max(2, round(berths * berth_m / rng.uniform(180, 320)))
-    grid = Grid(berth_m, rng.uniform(45, 160), rng.uniform(30, 500), rng.uniform(30, 250))
-    grid = replace(grid, berths=berths, columns=columns, yard_roads=int(rng.integers(3, 8)))
-    layout, one_way = build_grid(grid, cranes).layout, rng.uniform(-0.5, 1.5)
-    while True:
-        terminal = Terminal.of(replace(layout, links=_some_one_way(rng, layout.links, one_way)))
-        with suppress(InputError):  # some place is cut off
-            terminal.layout.gaps  # noqa: B018
-            return terminal
-        one_way -= 0.1
-
-
-def _ring(rng: np.random.Generator, cranes: int) -> Terminal:
-    """Berths round a pier's one-way ring road, with lanes of blocks that cut across it."""
-    berths = -(-cranes // 3)
-    corners = 2 * berths + 4
-    radius_m = rng.uniform(280, 380) / (2 * np.sin(np.pi / corners))
-    ring = (radius_m * np.exp(2j * np.pi * np.arange(corners + 1) / corners)).round().tolist()
-
-    def road(start: complex, end: complex) -> tuple[End, End, float]:
-        return (start.real, start.imag), (end.real, end.imag), abs(end - start)
-
-    def place(name: str, stop: int, bay_m: float) -> Place:
-        return Place(name, stop, 15.0, bay_m, int((min(stops[stop][2], 330) - 30) / bay_m))
-
-    stops = [road(*pair) for pair in pairwise(ring)]
-    quay = [place(f"QC{crane + 1}", 1 + crane // 3 * 2, 13.0) for crane in range(cranes)]
-    links, yard = [], list[Place]()
-    for start in (corner for corner in range(corners) for _ in range(2)):
-        first, last = (
-            ring[start],
-            ring[(start - int(rng.integers(1, min(4, corners // 2)))) % corners],
-        )
-        middle = (first + last) / 2 * rng.uniform(0.6, 0.9)
-        stops.append(road(first, middle))
-        links.append(road(middle, last))
-        yard.append(place(f"Y{len(yard) + 1}", len(stops) - 1, 6.5))
-    berth_names = tuple(f"berth {crane // 3 + 1}" for crane in range(cranes))
-    return Terminal(tuple(stops), tuple(links), tuple(quay), berth_names, tuple(yard), 0)
 
 
 def uneven_work(rng: np.random.Generator, terminal: Terminal, tasks_per_crane: float) -> WorkList:
@@ -102,35 +47,105 @@ def uneven_work(rng: np.random.Generator, terminal: Terminal, tasks_per_crane: f
     return WorkList(*zip(*rows, strict=True))
 
 
-def _equipment(rng: np.random.Generator) -> Equipment:
-    quay_s, yard_s, kmh = rng.uniform(65, 130), rng.uniform(30, 80), rng.uniform(22, 48)
-    return Equipment(
-        quay_move=Move(0, 0, 0.25 * quay_s, 0.75 * quay_s),
-        yard_move=Move(0, 0, 0.25 * yard_s, 0.75 * yard_s),
-        empty=Speed(0.9 * kmh * KMH, 1.1 * kmh * KMH),
-        loaded=Speed(0.65 * kmh * KMH, 0.9 * kmh * KMH),
-        gantry=Speed(*rng.uniform(0.8, 2) * np.array([0.5, 1.5])),
+def _berths(terminal: Terminal) -> dict[str, list[int]]:
+    berths = np.array(terminal.berths)
+    return {
+        name: np.flatnonzero(berths == name).tolist() for name in dict.fromkeys(terminal.berths)
+    }
+
+
+def _shift_calls(rng: np.random.Generator, terminal: Terminal, per_crane: float) -> list[Call]:
+    """Every berth has a vessel from the start."""
+    spread, calls = rng.uniform(0, 0.5), []
+    for berth, cranes in _berths(terminal).items():
+        lengths = per_crane * rng.lognormal(0, spread) * rng.lognormal(0, spread, len(cranes))
+        tasks, loads = np.ceil(lengths).astype(int).tolist(), rng.uniform(0.2, 0.8)
+        calls.append(Call(berth, cranes=tuple(cranes), tasks=tasks, load_share=loads))
+    return calls
+
+
+def _day_calls(rng: np.random.Generator, terminal: Terminal, largest: float) -> list[Call]:
+    calls = list[Call]()
+    for berth, cranes in _berths(terminal).items():
+        hour = rng.uniform(0, 8) * bool(calls)
+        while hour < 24:
+            containers = round(_log_uniform(rng, largest / 8, largest))
+            working = cranes[: 1 + int(rng.integers(2) + containers // 600)]
+            name, loads = f"V{len(calls) + 1}", rng.uniform(0.2, 0.8)
+            calls.append(days.call(name, berth, round(hour, 1), containers, working, loads))
+            hour += max(calls[-1].tasks) / days.PLANNED_MOVES_PER_H + rng.uniform(0.5, 5)
+    return calls
+
+
+def _equipment(rng: np.random.Generator, brisk: bool) -> Equipment:
+    quay_s, yard_s = (
+        rng.uniform((65, 30), (110, 70)) if brisk else rng.uniform((80, 55), (130, 110))
+    )
+    return days.equipment(
+        quay_s,
+        yard_s,
+        rng.uniform(*(30, 50) if brisk else (22, 40)),
+        rng.uniform(0.8, 1.6) if brisk else rng.uniform(1.5, 2.5),
+    )
+
+
+def _day(rng: np.random.Generator, terminal: Terminal, trucks_per_crane: float) -> Operations:
+    return replace(
+        days.operations(
+            _day_calls(rng, terminal, _log_uniform(rng, 500, 3000)),
+            len(terminal.blocks),
+            trucks_per_crane,
+            outside_share=rng.uniform(0.05, 0.3),
+        ),
+        late_chance=rng.uniform(0, 0.6),
+        max_trucks_per_crane=rng.choice([None, int(trucks_per_crane) + int(rng.integers(3, 8))]),
+        hatch_cover_s=rng.uniform(60, 300),
+        breakdown_every_h=_log_uniform(rng, 8, 100),
+        twin_share=rng.uniform(0, 0.2),
     )
 
 
 def varied_scenario(stream: Stream, index: int, seed: int = 0) -> Scenario:
-    """Training terminals are grids, some with one-way streets. The others are ring-shaped piers."""
+    """An hour's list, a shift's or a day of calls, by turns.
+
+    Training terminals are grids. Validation and test ones are piers and basins, with longer lists.
+    """
     (rng,) = generators(stream, seed, [2**32 + index])  # apart from the instances' own numbers
-    if stream == Stream.TRAINING:
-        cranes = round(_log_uniform(rng, 3, 64))
-        terminal, tasks_per_crane = _grid(rng, cranes), _log_uniform(rng, 20, 20 + 900 / cranes)
+    is_training = stream == Stream.TRAINING
+    kinds = (*KINDS, "hour") if is_training else KINDS  # an hour costs a third of the others
+    kind = kinds[index % len(kinds)]
+    cranes = round(_log_uniform(rng, 4, 32 if kind == "day" else 64))
+    shape = street_grid if is_training else (pier, basin)[index % 2]
+    terminal = shape(rng, cranes)
+    brisk = kind == "hour" or (kind == "shift" and rng.random() < 0.4)
+    trucks_per_crane = _log_uniform(rng, 2.5, 6.5) * (1 if brisk else 1.2)
+    most = MOST_TRAINING_TASKS if is_training else MOST_TASKS
+    if kind == "hour":
+        tasks, operations = round(cranes * _log_uniform(rng, 18, 45)), Operations()
     else:
-        cranes = UNSEEN_CRANES[index % len(UNSEEN_CRANES)]
-        terminal, tasks_per_crane = _ring(rng, cranes), _log_uniform(rng, 25, 150)
-    work, base = uneven_work(rng, terminal, tasks_per_crane), SCENARIOS["pareto"]
+        operations = (
+            _day(rng, terminal, trucks_per_crane)
+            if kind == "day"
+            else Operations(tuple(_shift_calls(rng, terminal, _log_uniform(rng, 100, 500))))
+        )
+        tasks = sum(sum(call.tasks) for call in operations.calls)
+    if tasks > most:
+        tasks, operations = most, operations.hastened(tasks / most)
+    storage = Storage(
+        blocks_per_crane=min(int(rng.integers(4, 9)), len(terminal.blocks) // 2),
+        reach_m=_log_uniform(rng, 250, 1500),
+        same_block_chance=max(0, rng.uniform(-0.2, 0.4)),
+        mixed=bool(rng.random() < 0.4),
+        relocations_per_load=rng.uniform(0.1, 0.6),
+    )
     return replace(
-        base,
-        name=f"{stream.name.lower()}-{index + 1}",
-        trucks=round(len(set(work.crane)) * _log_uniform(rng, 2, 7)),
+        SCENARIOS["pareto"],
+        name=f"{shape.__name__}-{kind}-{index + 1}",
+        trucks=days.fleet(operations) or round(cranes * trucks_per_crane),
         cranes=cranes,
-        tasks=len(work.ids),
+        tasks=tasks,
         terminal=terminal,
-        work=work,
-        equipment=_equipment(rng),
-        storage=replace(base.storage, relocations_per_load=rng.uniform(0.1, 0.7)),
+        equipment=_equipment(rng, brisk),
+        storage=storage,
+        operations=operations,
     )

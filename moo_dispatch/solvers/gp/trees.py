@@ -9,6 +9,8 @@ import numpy as np
 from deap import gp
 
 from moo_dispatch.policies.expression import OPERATORS, Expression, Token
+from moo_dispatch.policies.rules import uncrowded
+from moo_dispatch.simulator.features import CROWDED
 
 Word = str | float | list[float]
 
@@ -59,7 +61,7 @@ class Genome:
         tokens: list[Token] = []
         for node in self.nodes:
             tokens += (node.name,) if node.arity else leaves.get(node.value, (node.value,))
-        return Expression(tokens)
+        return uncrowded(tokens) if self.grammar.is_guarded else Expression(tokens)
 
 
 class Grammar:
@@ -67,6 +69,8 @@ class Grammar:
 
     def __init__(self, spreads: Mapping[str, float], max_depth: int, max_nodes: int) -> None:
         self.max_depth, self.max_nodes = max_depth, max_nodes
+        self.is_guarded = CROWDED in spreads
+        spreads = {name: spread for name, spread in spreads.items() if name != CROWDED}
         self.units = {name: 1.0 if s < 3 else _rounded(s, 1) for name, s in spreads.items()}
         self.leaves: dict[Token, tuple[Token, ...]] = {
             name: (name,) if unit == 1 else ("div", name, unit) for name, unit in self.units.items()

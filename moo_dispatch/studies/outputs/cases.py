@@ -17,8 +17,7 @@ from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.hindsight import LABEL, STARTS
 from moo_dispatch.experiments.jobs import MAX_TASKS
-from moo_dispatch.metrics.intervals import joint_half_width
-from moo_dispatch.reporting.cells import Number, mean
+from moo_dispatch.reporting.cells import Number, mean, percent
 from moo_dispatch.reporting.idle_plots import plot_against
 from moo_dispatch.reporting.style import Panels
 from moo_dispatch.studies.outputs.base import (
@@ -40,16 +39,6 @@ def _with_mean(values: ArrayLike, cases: int) -> Array:
     """Cases share their instances' seeds, so their mean too has a value per instance."""
     by_case = np.reshape(values, (cases, -1, np.shape(values)[-1]))
     return np.vstack([by_case, by_case.mean(axis=0, keepdims=True)])
-
-
-def _percent(values: Array, others: Array, base: Array, spec: str = "z.1f") -> list[Number]:
-    """For each case, `values` less `others` as a share of the base's mean."""
-    scales, cells = 100 / base.mean(axis=(1, 2), keepdims=True), []
-    for more, less in zip(scales * values, scales * others, strict=True):
-        paired = more.mean(axis=0) - less.mean(axis=0)
-        spread = joint_half_width(paired, more.mean(axis=1), less.mean(axis=1))
-        cells.append(Number(paired.mean(), spec, spread))
-    return cells
 
 
 def _means(values: Array) -> list[Number]:
@@ -133,7 +122,7 @@ class Idle(_OnCases, Table):
                 {
                     "Method": row.name,
                     **dict(zip([*map(str, self._cases(plan)), "Mean"], _means(own), strict=True)),
-                    "Less idle time (%)": _percent(base, own, base)[-1] if lines else "-",
+                    "Less idle time (%)": percent(base, own, base)[-1] if lines else "-",
                     **_cost(plan, row),
                     **thesis_cells(row, plan.first_job(row).scenario.trucks),
                 }
@@ -153,7 +142,7 @@ class IdleByCase(_OnCases, Table):
         first, *others = self.rows
         base = self._idle_s(plan, first)
         columns = {f"{first.name} (s)": _means(base)} | {
-            f"{row.name} (%)": _percent(base, self._idle_s(plan, row), base) for row in others
+            f"{row.name} (%)": percent(base, self._idle_s(plan, row), base) for row in others
         }
         return self._by_case(plan, columns), (
             f"How much less idle time than {first.name}, on {base.shape[-1]} paired test "
@@ -182,7 +171,7 @@ class Offline(_OnCases, Table):
         found = gather(searches, plan.store)["idle_s"].to_numpy().reshape(cases, -1)
         found, count = _with_mean(found, cases), found.shape[1]
         columns = {f"{LABEL.capitalize()} (s)": _means(found)} | {
-            f"{row.name} (%)": _percent(self._idle_s(plan, row)[..., :count], found, found)
+            f"{row.name} (%)": percent(self._idle_s(plan, row)[..., :count], found, found)
             for row in self.rows
         }
         return self._by_case(plan, columns), (
@@ -223,8 +212,8 @@ class Imitation(_OnCases, Table):
         columns = {
             "supply-demand (s)": _means(teacher),
             f"{self.rows[0].name} (s)": _means(pupil),
-            "Gap (%)": _percent(pupil, teacher, teacher),
-            "Agreement (%)": _percent(agreement, 0 * whole, whole, ".2f"),
+            "Gap (%)": percent(pupil, teacher, teacher),
+            "Agreement (%)": percent(agreement, 0 * whole, whole, ".2f"),
         }
         which = "test instances" if self.split == "test" else "training instances of seed 0 alone"
         return self._by_case(plan, columns), (

@@ -1,14 +1,14 @@
-"""Tables that replay a front's policies in another way: ahead, calibrated, or elsewhere."""
+"""Tables that replay a front's policies in another way: ahead, or calibrated."""
 
-from typing import Literal, get_args
+from itertools import product
+from typing import Annotated, Literal, get_args
 
-import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from moo_dispatch.analysis.calibration import calibration
-from moo_dispatch.analysis.lookahead import PREFERENCES, lookahead
+from moo_dispatch.analysis.lookahead import PREFERENCES, looking_ahead
 from moo_dispatch.analysis.measurements import Measurement, gather
-from moo_dispatch.analysis.transfer import transfer
 from moo_dispatch.errors import InputError
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES
@@ -16,7 +16,7 @@ from moo_dispatch.reporting.cells import Number, mean
 from moo_dispatch.reporting.results import paired_gain
 from moo_dispatch.solvers.calibration import Spacing
 from moo_dispatch.studies.outputs.base import Captioned, Table
-from moo_dispatch.studies.plan import Plan
+from moo_dispatch.studies.plan import Plan, Row
 
 
 class _Replayed(Table):
@@ -29,23 +29,31 @@ class _Replayed(Table):
 class LookAhead(_Replayed):
     kind: Literal["lookahead"]
 
-    def measurements(self, plan: Plan) -> list[Measurement]:
-        """Look-ahead is dear, so it plays each row's first job on a sixteenth of the instances."""
+    # Handling times as the policy and its futures take them to be, over the real ones.
+    believed: list[Annotated[float, Field(ge=0.1, le=10)]] = Field(default=[1.0], min_length=1)
+
+    def _of(self, plan: Plan, row: Row, factor: float) -> list[Measurement]:
+        """Look-ahead is dear, so the seeds share a quarter of the instances, or a sixteenth."""
+        jobs, futures = plan.seeds(row), plan.scopes[row.run].futures
+        count = max(2, jobs[0].sizes.test_episodes // (4 if factor == 1 else 16))
         return [
-            Measurement(lookahead, job, (weight, episodes, plan.scopes[row.run].futures))
-            for row in self.rows
-            for job in [plan.first_job(row)]
-            for episodes in [max(2, job.sizes.test_episodes // 16)]
+            Measurement(
+                looking_ahead, job, (weight, range(turn, count, len(jobs)), futures, factor)
+            )
             for weight in PREFERENCES
+            for turn, job in enumerate(jobs[:count])
         ]
 
+    def measurements(self, plan: Plan) -> list[Measurement]:
+        return [m for row in self.rows for by in self.believed for m in self._of(plan, row, by)]
+
     def table(self, plan: Plan) -> Captioned:
-        every, size, lines = self.measurements(plan), len(PREFERENCES), []
-        for number, row in enumerate(self.rows):
-            played = gather(every[number * size :][:size], plan.store)
+        lines = []
+        for row, factor in product(self.rows, self.believed):
+            played = gather(self._of(plan, row, factor), plan.store)
             run = plan.store.get(plan.first_job(row).key)
             before, after = (
-                part[run.columns].to_numpy().reshape(size, -1, len(run.columns))
+                part[run.columns].to_numpy().reshape(len(PREFERENCES), -1, len(run.columns))
                 for _, part in played.groupby("decides", sort=False)
             )
             old, new = (hypervolume(run.box.normalise(x.mean(axis=1))) for x in (before, after))
@@ -53,17 +61,18 @@ class LookAhead(_Replayed):
             lines.append(
                 {
                     "Solver": row.name,
+                    "Handling times believed (%)": Number(100 * factor, ".0f"),
+                    "Instances": before.shape[1],
                     "HV reactively": Number(old, ".4f"),
                     "HV with look-ahead": Number(new, ".4f"),
                     "Gain (%)": paired_gain(before, after, run.box),
-                    "ms a decision": Number(decision_ms, ".0f"),
+                    "ms a decision": Number(decision_ms, ".1f"),
                 }
             )
-        job, (_, episodes, futures) = every[0].job, every[0].arguments
         return pd.DataFrame(lines), (
-            f"Fronts of five policies at {job.scenario.trucks} trucks, seed {job.seed}, with up to "
-            f"{futures} futures, on {episodes} paired test instances. The gain's 95% interval "
-            "comes from resampling them."
+            f"Fronts of five policies at {run.trucks} trucks, with up to "
+            f"{plan.scopes[row.run].futures} futures, on paired test instances, which the training "
+            "seeds take in turn. The gain's 95% interval comes from resampling them."
         )
 
 
@@ -96,35 +105,4 @@ class Calibration(_Replayed):
         return pd.DataFrame(lines), (
             "Changes from even preferences, paired by run over all fleets and seeds, with 95% "
             f"intervals. On {every[0].arguments[0]} validation and as many test instances."
-        )
-
-
-class Transfer(_Replayed):
-    kind: Literal["transfer"]
-
-    def measurements(self, plan: Plan) -> list[Measurement]:
-        job = plan.first_job(self.rows[0])
-        return [Measurement(transfer, job, (max(2, job.sizes.test_episodes // 4),))]
-
-    def table(self, plan: Plan) -> Captioned:
-        (measurement,) = self.measurements(plan)
-        table = pd.DataFrame(
-            {
-                "Cranes": row["cranes"],
-                "Trucks": row["fleet"],
-                "Tasks": Number(row["tasks"], ","),
-                "Idle weight": Number(row["preference"], "g"),
-                "Less idle time (%)": Number(row["gains"][0], ".1f", row["intervals"][0]),
-                "Less empty distance (%)": Number(row["gains"][1], ".1f", row["intervals"][1]),
-                "Better on both": "yes"
-                if all(np.greater(row["gains"], row["intervals"]))
-                else "no",
-            }
-            for row in measurement.rows(plan.store)
-        )
-        return table, (
-            f"Gains on {measurement.arguments[0]} paired test instances, with 95% intervals, after "
-            f"{plan.store.get(measurement.job.key).episodes:,} episodes of training. Each idle "
-            "weight was chosen on validation instances. Better on both means that neither interval "
-            "reaches zero."
         )
