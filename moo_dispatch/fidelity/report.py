@@ -6,6 +6,7 @@ import pandas as pd
 
 from moo_dispatch.experiments.evaluation import Sample, bounds, evaluate
 from moo_dispatch.fidelity.targets import table_4_4_scenarios, thesis_table
+from moo_dispatch.fidelity.working_day import MOST_EPISODES, day_tables
 from moo_dispatch.files import write_output
 from moo_dispatch.metrics.intervals import half_width
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES
@@ -48,7 +49,8 @@ def table_4_3(episodes: int) -> pd.DataFrame:
 
 def room_left(episodes: int) -> pd.DataFrame:
     rows = []
-    for scenario in [*(SCENARIOS["pareto"].resized(n) for n in (80, 100)), *SCENARIOS.values()]:
+    fleets = [SCENARIOS["pareto"].resized(trucks) for trucks in (80, 100, 120)]
+    for scenario in [*fleets, *(SCENARIOS[name] for name in CONFIGURATIONS)]:
         sample = Sample(scenario, min(episodes, BOUND_EPISODES))
         idle, empty = DEFAULT_OBJECTIVES.means(evaluate(THESIS_RULES["supply-demand"], sample))
         least_idle, least_empty = DEFAULT_OBJECTIVES.means(bounds(sample))
@@ -89,6 +91,7 @@ def write_report(episodes: int, folder: Path) -> str:
     fitted, rules, room = table_4_4(episodes), table_4_3(episodes), room_left(episodes)
     for name, table in (("table_4_4", fitted), ("table_4_3", rules), ("bounds", room)):
         write_spreadsheet(table.round(2), folder / f"{name}.csv")
+    rates, stays = day_tables(episodes)
     shared = rules.dropna(subset="thesis_s")
     by_rule = shared.groupby("rule")[["ours_s", "thesis_s"]].mean()
     within = ", ".join(f"{_rank_correlation(rows):.2f}" for _, rows in shared.groupby("scenario"))
@@ -110,6 +113,14 @@ each configuration.
 
 ## Lower bounds beside `supply-demand`, on the first {min(episodes, BOUND_EPISODES)} instances
 
-{to_markdown(room.round(1))}"""
+{to_markdown(room.round(1))}
+## The `day` problems under `gangs`, on the first {min(episodes, MOST_EPISODES)} instances
+
+Gross rates count a crane's hours from when work on a call can start to its last move there.
+
+{to_markdown(rates.round(1))}
+Hours at berth run from berthing to the last move. Busan's also include waiting to sail.
+
+{to_markdown(stays.round(1))}"""
     write_output(folder / "report.md", report)
     return report
