@@ -8,7 +8,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from moo_dispatch.unlisted_outputs import unlisted_outputs
 
 LEDGER, _LOCK = ".moo-dispatch-files", ".moo-dispatch-lock"
 _HEADING = "# The files that moo-dispatch wrote here, and may replace. format_version 1"
+UNREADABLE = (OSError, ValueError, TypeError, KeyError, RecursionError)  # missing or damaged
 
 
 class Stored(NamedTuple):
@@ -29,15 +30,18 @@ class Stored(NamedTuple):
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def failing_as(
+    message: str, errors: tuple[type[Exception], ...] = UNREADABLE, advice: str = ""
+) -> Iterator[None]:
+    """Turn these errors into one line for the user: the message, the cause, and any advice."""
     try:
         yield
-    except OSError as error:
-        raise InputError(f"can't write to {path}: {one_line(error)}") from error
+    except errors as error:
+        raise InputError(f"{message}: {one_line(error)}{advice and f'; {advice}'}") from error
 
 
 def make_writable_folder(folder: Path) -> None:
-    with _writing(folder):
+    with failing_as(f"can't write to {folder}", (OSError,)):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
 
@@ -46,7 +50,7 @@ def write_whole(path: Path, content: bytes) -> None:
     """Replace `path` in one step, whoever wrote it. If that fails, it stays as it was."""
     draft = path.with_name(f".draft-{uuid4().hex}")
     try:
-        with _writing(path):
+        with failing_as(f"can't write to {path}", (OSError,)):
             with draft.open("wb") as file:
                 file.write(content)
                 file.flush()
@@ -121,13 +125,10 @@ def turn_to_write(folder: Path) -> Iterator[None]:
     from filelock import FileLock
 
     make_writable_folder(folder)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(folder / _LOCK))
-        except (OSError, NotImplementedError) as error:
-            raise InputError(
-                f"can't lock a file in {folder}: {one_line(error)}; write to another file system"
-            ) from error
+    errors, advice = (OSError, NotImplementedError), "write to another file system"
+    with failing_as(f"can't lock a file in {folder}", errors, advice):
+        held = FileLock(folder / _LOCK).acquire()
+    with held:
         yield
 
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.store import Artefact, RunStore
-from moo_dispatch.files import write_whole
+from moo_dispatch.files import failing_as, write_whole
 from moo_dispatch.sources import source_digest
 from moo_dispatch.workers.scheduling import Resources, work_through
 
@@ -47,13 +47,11 @@ class Measurement:
 
     def rows(self, store: RunStore) -> Rows:
         path = self.path(store)
-        try:
+        with failing_as(f"can't read the measurement {path}"):
             record = json.loads(path.read_bytes())
             if record["format_version"] != FORMAT_VERSION:
                 raise InputError(f"this release reads format version {FORMAT_VERSION} only")
             return list(record["rows"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"can't read the measurement {path}: {one_line(error)}") from error
 
 
 @dataclass(eq=False)

@@ -4,18 +4,16 @@ import json
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
 
-from moo_dispatch.errors import InputError, one_line
+from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.policy_files import (
-    Arrays,
-    Header,
     build_policy,
     decode_safetensors,
     encode_safetensors,
     take_apart,
 )
-from moo_dispatch.files import Stored
+from moo_dispatch.files import Stored, failing_as
+from moo_dispatch.policies.stored import Arrays, Header
 
 FORMAT_VERSION = 1
 
@@ -58,12 +56,8 @@ def decode_checkpoint(file: Stored) -> dict[str, Any]:
             )
         return policies[fields["$policy"]]
 
-    try:
+    with failing_as(f"can't read the checkpoint {file.path}", advice="move it away to train again"):
         text, arrays = decode_safetensors(file.content)
         if json.loads(text).get("format_version") != FORMAT_VERSION:
             raise InputError(f"this release reads format version {FORMAT_VERSION} only")
         return dict(json.loads(text, object_hook=decode))
-    except (ValueError, KeyError, SafetensorError) as error:
-        raise InputError(
-            f"can't read the checkpoint {file.path}: {one_line(error)}; move it away to train again"
-        ) from error

@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from moo_dispatch.errors import InputError, look_up, one_line
+from moo_dispatch.errors import InputError, look_up
 from moo_dispatch.experiments.profiles import Sizes
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.files import failing_as
 
 CONTENTS = "comparison.json"
 
@@ -68,8 +69,6 @@ def read_comparison(folder: Path, scenario: str | None = None) -> list[Run]:
         runs = labelled(_of_one_problem(list(map(store.get, store.keys())), scenario))
         # Where a run was trained again by newer code, one stands for both.
         return list({(run.label, run.trucks, run.seed): run for run in runs}.values())
-    try:
+    with failing_as(f"can't read {path}"):
         contents = Contents.model_validate_json(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"can't read {path}: {one_line(error)}") from error
     return _of_one_problem(contents.load(store, store), scenario)

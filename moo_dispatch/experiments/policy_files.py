@@ -11,19 +11,16 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from moo_dispatch.errors import InputError, look_up, one_line
-from moo_dispatch.files import Stored, write_whole
+from moo_dispatch.files import UNREADABLE, Stored, failing_as, write_whole
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES
 from moo_dispatch.policies.base import Policy
-from moo_dispatch.policies.stored import Arrays as Arrays
-from moo_dispatch.policies.stored import Header as Header
-from moo_dispatch.policies.stored import Storable
+from moo_dispatch.policies.stored import Arrays, Header, Storable
 from moo_dispatch.simulator.features import feature_rows
 from moo_dispatch.terminal.model import MODEL_VERSION
 
 FORMAT_VERSIONS = (1, 2)  # 2 names the objectives; a file for the default two has no need to
 MAX_BYTES = 256 * 2**20
 METADATA_KEY = "moo-dispatch"
-_DAMAGE = (ValueError, TypeError, KeyError, RecursionError, SafetensorError)
 # The classes that a file's `kind` can stand for. They go by name so that torch loads only for one.
 KINDS = {
     "expression": "moo_dispatch.policies.expression:Expression",
@@ -83,7 +80,7 @@ def save_policy(policy: Policy, stem: Path | str) -> Path:
     if os.path.lexists(path):
         try:
             _parse(read_policy_file(Path(path)))
-        except _DAMAGE as error:
+        except UNREADABLE as error:
             raise InputError(f"{path} is in the way, and is not a policy file") from error
     write_whole(Path(path), content)
     return Path(path)
@@ -96,18 +93,19 @@ def encode_safetensors(text: str, arrays: Arrays) -> bytes:
 
 def decode_safetensors(content: bytes) -> tuple[str, Arrays]:
     """The JSON text that it carries, and its arrays."""
-    arrays = safetensors.numpy.load(content)  # this checks the header too, but doesn't return it
+    try:
+        arrays = safetensors.numpy.load(content)  # it checks the header too, but doesn't return it
+    except SafetensorError as error:
+        raise InputError(one_line(error)) from error
     header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
     return (header.get("__metadata__") or {}).get(METADATA_KEY, "{}"), arrays
 
 
 def read_policy_file(path: Path) -> Stored:
-    try:
+    with failing_as(f"can't load the policy {path}"):
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
         return Stored(str(path), path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"can't load the policy {path}: {one_line(error)}") from error
 
 
 def load_policy(path: Path | str) -> Policy:
@@ -115,10 +113,8 @@ def load_policy(path: Path | str) -> Policy:
 
 
 def decode_policy(file: Stored) -> Policy:
-    try:
+    with failing_as(f"can't load the policy {file.path}"):
         return build_policy(*_parse(file))
-    except _DAMAGE as error:
-        raise InputError(f"can't load the policy {file.path}: {one_line(error)}") from error
 
 
 def _parse(file: Stored) -> tuple[Header, Arrays]:

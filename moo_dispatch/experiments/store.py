@@ -16,7 +16,7 @@ from moo_dispatch.experiments.policy_files import (
     read_policy_file,
 )
 from moo_dispatch.experiments.records import FORMAT_VERSION, Run
-from moo_dispatch.files import Stored, make_writable_folder, write_whole
+from moo_dispatch.files import Stored, failing_as, make_writable_folder, write_whole
 from moo_dispatch.learning.devices import on_device
 from moo_dispatch.policies.base import Member, Policy
 
@@ -77,17 +77,13 @@ class RunStore:
 
     def get(self, key: str) -> Run:
         path = self.folder / key / _RECORD
-        try:
+        with failing_as(f"can't read the run {path.parent}", advice="move it away to train again"):
             fields = json.loads(path.read_bytes())
             if isinstance(fields, dict) and fields.get("format_version") not in (1, FORMAT_VERSION):
                 raise InputError(f"this release reads format versions up to {FORMAT_VERSION}")
             run = Run.model_validate(fields)
             for point in run.points:
                 (path.parent / point.policy).stat()
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"can't read the run {path.parent}: {one_line(error)}; move it away to train again"
-            ) from error
         return run
 
     def artefact(self, key: str) -> Artefact:

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt
 
-from moo_dispatch.errors import InputError, look_up, one_line
+from moo_dispatch.errors import look_up
 from moo_dispatch.experiments.published import STORE, shipped
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import Artefact
-from moo_dispatch.files import make_writable_folder, write_whole
+from moo_dispatch.files import failing_as, make_writable_folder, write_whole
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.policies.playing import play_members
@@ -62,10 +62,8 @@ class Verdict(NamedTuple):
 
 
 def read_baseline(path: Path) -> Baseline:
-    try:
+    with failing_as(f"can't read the baseline {path}"):
         return Baseline.model_validate_json(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"can't read the baseline {path}: {one_line(error)}") from error
 
 
 def write_baseline(baseline: Baseline, path: Path) -> None:

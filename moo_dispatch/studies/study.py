@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt, PrivateAttr, ValidationError, model_val
 from moo_dispatch.errors import InputError, look_up, one_line
 from moo_dispatch.experiments.profiles import PROFILES, RULE_ENTRIES, Profile, ProfileName
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.files import failing_as
 from moo_dispatch.reading.scenarios import is_file
 from moo_dispatch.studies.outputs.kinds import AnyOutput
 from moo_dispatch.studies.plan import Plan
@@ -82,12 +83,10 @@ class Study(Scope):
 
 
 def read_study(path: Path) -> Study:
-    try:
+    with failing_as(f"can't read the study {path}"):
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
         study = Study.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"can't read the study {path}: {one_line(error)}") from error
     study._folder = path.parent
     return study
 
