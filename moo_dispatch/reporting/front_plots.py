@@ -1,4 +1,4 @@
-"""Plots that compare solvers: fronts (Figure 5.5) and anytime curves (Figure 5.8)."""
+"""Plots that compare solvers: fronts (Figure 5.5), and curves (Figures 4.3, 5.8 and 6.6)."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -10,14 +10,24 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, LogLocator
 
 from moo_dispatch.metrics.fronts import on_front
 from moo_dispatch.objectives import OBJECTIVES
 from moo_dispatch.reporting.style import Looks, Panels, labels_of, plot_text, solver_looks
 
 _HEADINGS = {objective.column: objective.heading for objective in OBJECTIVES.values()}
-_COST_LABELS = {"episodes": "Simulated episodes", "seconds": "Training time (core-seconds)"}
+_BAND: dict[str, Any] = {"alpha": 0.15, "linewidth": 0}  # from the best seed to the worst
+_AXES = {
+    "episodes": "Simulated episodes",
+    "seconds": "Training time (core-seconds)",
+    "hypervolume": "Hypervolume (fixed box)",
+    "idle_total_s": "Total idle time (s)",
+    "crane_makespan_min": "Mean quay crane makespan (min)",
+    "cranes": "Quay cranes",
+    "trucks": "Trucks",
+    "tasks": "Tasks",
+}
 
 
 def attainment_band(runs: pd.DataFrame, pair: Sequence[str]) -> pd.DataFrame:
@@ -71,7 +81,7 @@ def plot_fronts(
             (ax.add_artist if alpha < 1 and columns[2:] else ax.add_line)(marks)
         if runs["seed"].nunique() > 1:
             band = attainment_band(runs, pair)
-            shade = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
+            shade = _BAND | {"color": look["color"]}
             ax.fill_between(band.index, band["best"], band["worst"], step="post", **shade)
     ax.set(xlabel=_HEADINGS[pair[0]], ylabel=_HEADINGS[pair[1]])
     ax.legend(fontsize="small")
@@ -106,22 +116,43 @@ def anytime_panels(curves: pd.DataFrame, costs: Sequence[str], looks: Looks) -> 
     ]
 
 
+def _plot_curves(
+    curves: pd.DataFrame, x: str, y: str, by: str, ax: Axes, looks: Looks, bands: bool = True
+) -> None:
+    """Means over the seeds at each value of `by`. What needs no training is a level line."""
+    for label, runs in curves.groupby(labels_of(curves), sort=False):
+        look, name = looks[str(label)], plot_text(label)
+        if "episodes" in runs and runs["episodes"].max() == 0:
+            ax.axhline(runs[y].mean(), linestyle="--", linewidth=1, color=look["color"], label=name)
+            continue
+        at, seeds = runs.groupby(by)[x].mean(), runs.groupby(by)[y]
+        ax.plot(at, seeds.mean(), label=name, markersize=4, linewidth=1, **look)
+        if bands:
+            ax.fill_between(at, seeds.min(), seeds.max(), color=look["color"], **_BAND)
+    ax.set(xlabel=_AXES[x], ylabel=_AXES[y])
+
+
 def plot_anytime(curves: pd.DataFrame, cost: str, ax: Axes, looks: Looks | None = None) -> None:
     """Hypervolume against `cost`, "episodes" or "seconds", as a mean over training seeds."""
     looks = looks or solver_looks(curves)
-    for label, runs in curves.groupby(labels_of(curves), sort=False):
-        means, look = runs.groupby("stage")[[cost, "hypervolume"]].mean(), looks[str(label)]
-        if runs["episodes"].max() == 0:
-            level = means["hypervolume"].mean()
-            ax.axhline(
-                level, linestyle="--", linewidth=1, color=look["color"], label=plot_text(label)
-            )
-        else:
-            ax.plot(*means.to_numpy().T, label=plot_text(label), markersize=4, linewidth=1, **look)
+    _plot_curves(curves, cost, "hypervolume", "stage", ax, looks, bands=False)
     if cost == "episodes":
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.tick_params(axis="x", which="minor", labelbottom=False)
-    title = f"{curves['trucks'].iloc[0]} trucks"
-    ax.set(xlabel=_COST_LABELS[cost], ylabel="Hypervolume (fixed box)", title=title)
+    ax.set(title=f"{curves['trucks'].iloc[0]} trucks")
     ax.legend(fontsize="small")
+
+
+def plot_learning(curves: pd.DataFrame, ax: Axes) -> None:
+    _plot_curves(curves, "episodes", "idle_total_s", "share", ax, solver_looks(curves))
+    ax.set(xscale="log", yscale="log")
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 2.5, 3, 4, 6)))
+    ax.tick_params(which="minor", labelleft=False, labelbottom=False)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(EngFormatter(sep=""))
+
+
+def plot_against(points: pd.DataFrame, size: str, measure: str, ax: Axes) -> None:
+    _plot_curves(points, size, measure, size, ax, solver_looks(points))
+    ax.set(xticks=points[size].unique())

@@ -18,7 +18,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.hindsight import LABEL, STARTS
 from moo_dispatch.experiments.jobs import MAX_TASKS
 from moo_dispatch.reporting.cells import Number, mean, percent
-from moo_dispatch.reporting.idle_plots import plot_against
+from moo_dispatch.reporting.front_plots import plot_against
 from moo_dispatch.reporting.style import Panels
 from moo_dispatch.studies.outputs.base import (
     Captioned,

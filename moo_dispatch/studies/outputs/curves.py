@@ -13,8 +13,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.metrics.intervals import joint_half_width
 from moo_dispatch.reporting.cells import Number, mean
-from moo_dispatch.reporting.front_plots import anytime_panels
-from moo_dispatch.reporting.idle_plots import plot_learning
+from moo_dispatch.reporting.front_plots import anytime_panels, plot_learning
 from moo_dispatch.reporting.results import curves_frame, paired_gain
 from moo_dispatch.reporting.style import Panels, solver_looks
 from moo_dispatch.studies.outputs.base import Captioned, Figure, Table
