@@ -20,14 +20,12 @@ from moo_dispatch.cli.options import (
 )
 from moo_dispatch.cli.terminals import Where
 from moo_dispatch.errors import InputError, printable
-from moo_dispatch.files import claim
 
 if TYPE_CHECKING:
+    from moo_dispatch.experiments.evaluation import Sample
     from moo_dispatch.policies.base import Policy
     from moo_dispatch.policies.lookahead import LookAhead
     from moo_dispatch.policies.playing import Preference
-    from moo_dispatch.terminal.scenario import Scenario
-    from moo_dispatch.terminal.seeds import Stream
 
 PolicyName = Annotated[
     str,
@@ -42,7 +40,7 @@ PolicyName = Annotated[
 
 class Played(NamedTuple):
     policy: "Policy | LookAhead"
-    scenario: "Scenario"
+    sample: "Sample"
     preference: "Preference"
     settings: dict[str, Any]  # all that decides the results, to be shown beside them
 
@@ -82,20 +80,15 @@ class Setup(Where):
     seed: Seed = 0
     split: Literal["test", "validation"] = "test"
 
-    @property
-    def stream(self) -> "Stream":
-        from moo_dispatch.terminal.seeds import Stream
-
-        return Stream[self.split.upper()]
-
-    def resolve(self, name: str) -> Played:
-        from moo_dispatch.experiments.evaluation import with_lookahead
+    def resolve(self, name: str, episodes: int) -> Played:
+        from moo_dispatch.experiments.evaluation import Sample, with_lookahead
         from moo_dispatch.experiments.naming import find_policy, origin
         from moo_dispatch.policies.expression import Expression
         from moo_dispatch.policies.portfolio import settle
         from moo_dispatch.policies.schedule import Schedule
         from moo_dispatch.problems.registry import problem_of
         from moo_dispatch.terminal.model import MODEL_VERSION
+        from moo_dispatch.terminal.seeds import SPLITS
 
         if self.preference is not None and self.schedule is not None:
             raise InputError("give --preference or --schedule, not both")
@@ -127,11 +120,13 @@ class Setup(Where):
             "tasks": scenario.tasks,
             "split": self.split,
             "seed": self.seed,
+            "episodes": episodes,
         }
+        sample = Sample(scenario, episodes, self.seed, SPLITS[self.split])
         if self.lookahead is not None:
             looking = with_lookahead(policy, scenario, self.lookahead)
-            return Played(looking, scenario, preference, settings)
-        return Played(policy, scenario, preference, settings)
+            return Played(looking, sample, preference, settings)
+        return Played(policy, sample, preference, settings)
 
 
 def evaluate(
@@ -167,33 +162,27 @@ def evaluate(
     from moo_dispatch.workers.local import available_cores
 
     check_device(device)
-    player, scenario, preference, settings = setup.resolve(policy)
+    player, sample, preference, heading = setup.resolve(policy, episodes)
     on_device(player, device)
-    sample = evaluation.Sample(scenario, episodes, setup.seed, setup.stream)
+    workers = workers or available_cores()
     if plot:
         from moo_dispatch.reporting.episode_files import write_response
 
-        claim(plot.parent, [plot.name])
         write_response(player, sample, preference, plot)
     least = evaluation.bounds(sample)._asdict() if bounds else {}
     results = {}
     if offline:
         from moo_dispatch.experiments.hindsight import offline_sample
 
-        found = offline_sample(player, sample, preference, offline, workers or available_cores())
+        found = offline_sample(player, sample, preference, offline, workers)
         results["idle_total_s_knowing_the_future"] = found
     with progress_bars() as progress:
         bar = progress.add_task("episodes", total=episodes)
         outcomes = evaluation.evaluate(
-            player,
-            sample,
-            preference,
-            workers or available_cores(),
-            lambda n: progress.advance(bar, n),
+            player, sample, preference, workers, lambda n: progress.advance(bar, n)
         )
 
     results = outcomes._asdict() | results
-    heading = settings | {"episodes": episodes}
     if as_json:
         for name, values in results.items():
             heading |= {name: float(values.mean()), f"{name}_ci95": half_width(values)}
@@ -219,15 +208,8 @@ def trace(
     out
         Folder for trace.csv, gantt.png, terminal.png and, where vessels arrive, calls.csv.
     """
-    from moo_dispatch.experiments.evaluation import Sample
     from moo_dispatch.reporting.episode_files import write_trace
 
-    player, scenario, preference, settings = setup.resolve(policy)
-    names = ["trace.csv", "gantt.png", *["terminal.png"] * scenario.map.layout.can_be_drawn]
-    claim(
-        out,
-        [*names, *["calls.csv"] * bool(scenario.operations.calls)],
-        (setup.scenario, setup.work_list),
-    )
-    write_trace(player, Sample(scenario, 1, setup.seed, setup.stream), preference, out)
-    note(f"{settings['policy']}'s trace.csv and its drawings are in {out}")
+    player, sample, preference, _ = setup.resolve(policy, episodes=1)
+    write_trace(player, sample, preference, out, inputs=(setup.scenario, setup.work_list))
+    note(f"{policy}'s trace.csv and its drawings are in {out}")
