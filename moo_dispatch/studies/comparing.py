@@ -91,10 +91,7 @@ def comparison_study(
             first_seed=seed,
             seeds=repeats,
             equal_budget=budget,
-            runs={
-                name: RunSpec(solver=entry, budget=None if entry.solver.builds_on else budget)
-                for name, entry in entries.items()
-            },
+            runs={name: RunSpec(solver=entry) for name, entry in entries.items()},
             outputs=[ComparisonFiles(published=published)],
         )
     except ValidationError as error:

@@ -74,8 +74,6 @@ class RunSpec(Scope):
     listed: bool | None = None  # under `--published`; by default, if it is the profile's own
 
     def jobs(self, name: str, scope: Scope, profile: Profile) -> Iterator[Job]:
-        if isinstance(self.solver, Entry):
-            profile = profile._replace(entries=profile.entries | {name: self.solver})
         solver = self.solver if isinstance(self.solver, str) else name
         for problem in scope.problems():
             for seed in range(scope.first_seed, scope.first_seed + scope.seeds):

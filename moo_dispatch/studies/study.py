@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, PrivateAttr, ValidationError, model_validator
 
-from moo_dispatch.errors import InputError, look_up, one_line
-from moo_dispatch.experiments.profiles import PROFILES, RULE_ENTRIES, Profile, ProfileName
+from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.experiments.profiles import PROFILES, RULE_ENTRIES, Entry, Profile, ProfileName
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import failing_as
 from moo_dispatch.reading.scenarios import is_file
@@ -52,17 +52,19 @@ class Study(Scope):
                 fields[name] = str(self._folder / path)
         return Scope(**fields)
 
+    def _equalised(self, entries: dict[str, Entry]) -> dict[str, Entry]:
+        return entries | {
+            name: entry._replace(budget=self.equal_budget)
+            for name, entry in entries.items()
+            if self.equal_budget and not entry.solver.builds_on
+        }
+
     def plan(
         self, profile: ProfileName, store: RunStore, reuse_older: bool = False, device: str = "cpu"
     ) -> Plan:
         """Whatever is wrong with the study comes out here, before any training."""
         sizes, entries = look_up("profile", profile, PROFILES)
-        equal = {
-            name: entry._replace(budget=self.equal_budget)
-            for name, entry in entries.items()
-            if self.equal_budget and not entry.solver.builds_on
-        }
-        chosen = Profile(sizes, entries | equal | RULE_ENTRIES)
+        built_in = self._equalised(entries) | RULE_ENTRIES
         scopes = {name: self.scope(profile, spec) for name, spec in self.runs.items()}
         count = sum(max(1, len(set(scope.trucks))) * scope.seeds for scope in scopes.values())
         if count > MAX_JOBS:
@@ -71,10 +73,11 @@ class Study(Scope):
             )
         plan = Plan(store, self.scope(profile), sizes, scopes, {})
         for name, scope in scopes.items():
-            try:
-                jobs = [job.on(device) for job in self.runs[name].jobs(name, scope, chosen)]
-            except (InputError, ValidationError) as error:
-                raise InputError(f"the run {name!r}: {one_line(error)}") from error
+            spec = self.runs[name]
+            own = self._equalised({name: spec.solver}) if isinstance(spec.solver, Entry) else {}
+            with failing_as(f"the run {name!r}", (InputError, ValidationError)):
+                chosen = Profile(sizes, built_in | own)
+                jobs = [job.on(device) for job in spec.jobs(name, scope, chosen)]
             found = (job.found_in(store, scope.accept_version) for job in jobs)
             plan.jobs[name] = list(found) if reuse_older else jobs
         for output in self.outputs:
