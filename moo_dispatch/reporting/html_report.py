@@ -1,129 +1,175 @@
 """A comparison as one HTML file that needs no network."""
 
-import base64
 import html
-import zlib
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import numpy as np
+import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from moo_dispatch.experiments.comparisons import read_comparison
-from moo_dispatch.experiments.evaluation import Sample
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import write_output
-from moo_dispatch.objectives import Objectives, Weights, stacked
-from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, steps
+from moo_dispatch.metrics.fronts import on_front
+from moo_dispatch.objectives import OBJECTIVES, Objectives, Weights
+from moo_dispatch.reporting.answer import Seeds, ranked, reach_and_cost, verdict
 from moo_dispatch.reporting.comparison import Comparison
-from moo_dispatch.reporting.replay import Replay, replay
-from moo_dispatch.reporting.style import COLOURS, solver_looks
-from moo_dispatch.terminal.routes import Routes
+from moo_dispatch.reporting.packed_replays import add_replays, terminal, why_no_replay
+from moo_dispatch.reporting.style import distinct_colours
+from moo_dispatch.reporting.tables import spreadsheet_text
 
-REPLAY_BYTES = 4_000_000  # beside Plotly's 5 MB, this keeps the file under 10
-REPLAYS_PER_FRONT = 11
-MAX_REPLAYED_TASKS = 20_000
+MAX_BYTES = 9_800_000
+SCRIPTS = ("replay.js", "map.js", "plots.js", "report.js")
+MEANINGS = {
+    "Solver": "The method. It gives a front: several policies, each with its own trade-off.",
+    "Seeds": "How many times it was trained. The other columns are means over those.",
+    "Features": "The set of facts about the terminal that its policies may read.",
+    "HV": "Hypervolume: the share of a fixed box of outcomes that the front matches or beats. "
+    "Higher is better.",
+    "Gap (%)": "How far its hypervolume is below the highest.",
+    "HV min-max": "Hypervolume in the smallest box around these fronts, so it changes with the "
+    "other solvers. Higher is better.",
+    "Sparsity x1e4": "The mean squared gap between neighbours on the front, times 10,000. Lower "
+    "means finer choices.",
+    "Points": "Its policies that none of its others beats in every objective.",
+    "Outside box": "Its policies that lie outside the fixed box.",
+    "Utility": "The score of its best policy for a weighting of the objectives, averaged over "
+    "weightings. Higher is better.",
+    "IGD+": "How far it is from the best points of all these fronts together. Lower is better.",
+    "Episodes": "Episodes simulated in training, with those of any run that it builds on.",
+    "Seconds": "That training's processor time, summed over cores.",
+} | {
+    each.heading: "Its mean on the test instances. Lower is better." for each in OBJECTIVES.values()
+}
 
 
-def _packed(episode: Replay) -> dict[str, Any]:
-    """Whole seconds and metres, as differences column by column, which compress well."""
-    rows = np.vstack([track for tracks in episode for track in tracks]).round()
-    changes = np.diff(rows, axis=0, prepend=0).T.astype("<i4")
-    lengths = {kind: list(map(len, tracks)) for kind, tracks in episode._asdict().items()}
-    return {"rows": base64.b64encode(zlib.compress(changes.tobytes())).decode(), **lengths}
-
-
-def _replays(run: Run, store: RunStore) -> Iterator[dict[str, Any]]:
-    """The first test instance, under each policy."""
-    scenario, members = run.job.scenario, store.members(run)
-    layout, instance = scenario.map.layout, Sample(scenario).draw(range(1))
-    if not layout.can_be_drawn or scenario.tasks > MAX_REPLAYED_TASKS:
-        return
-    routes = Routes(layout)
-    for _, same in groupby(members, key=lambda member: id(member.policy)):
-        # One batch for all of a policy's preferences, since a network costs mostly by the call.
-        (policy, *_), weights = zip(*same, strict=True)
-        asked = [DEFAULT_PREFERENCE if weight is None else weight for weight in weights]
-        *_, batch = steps(policy, instance.take(np.zeros(len(asked), int)), stacked(asked))
-        for episode, outcome in enumerate(run.minimised.of(batch.outcomes).tolist()):
-            yield _packed(replay(batch, layout, routes, episode)) | {"outcome": outcome}
+def _named_apart(runs: Sequence[Run]) -> list[Run]:
+    """The page knows a solver by its label, and a study may run one on two sets of features."""
+    kinds = pd.Series([label for label, _ in {(run.label, run.job.features) for run in runs}])
+    twice = set(kinds[kinds.duplicated()])
+    return [
+        run.model_copy(update={"shown_as": f"{run.label} ({run.job.features} features)"})
+        if run.label in twice
+        else run
+        for run in runs
+    ]
 
 
 def _weight_text(preference: Weights | None, objectives: Objectives) -> str:
-    if preference is None:
+    if preference is None or len(objectives) == 1:
         return ""
-    weights = list(zip(objectives, objectives.weights(preference), strict=True))
-    shown = weights[:1] if len(weights) == 2 else weights
-    return ", ".join(f"{name} weight {weight:.3g}" for name, weight in shown) + ": "
+    weights = zip(objectives, objectives.weights(preference), strict=True)
+    return "Weights: " + ", ".join(f"{name} {weight:.2g}" for name, weight in weights)
 
 
-def _fronts(comparison: Comparison, store: RunStore) -> list[dict[str, Any]]:
-    """Points go by the first objective's rising weight. The best solvers get replays first."""
-    looks, fronts, room, shown = solver_looks(comparison.fronts), [], REPLAY_BYTES, set()
-    volumes = comparison.summary.groupby(["trucks", "solver"])["hypervolume"].mean()
-    places = volumes.groupby("trucks").rank(ascending=False)
-    for run in sorted(comparison.runs, key=lambda run: (places[run.trucks, run.label], run.seed)):
-        points: list[dict[str, Any]] = [
-            {"weight": _weight_text(point.preference, run.minimised), "values": values}
-            for point, values in zip(run.points, run.front.round(3).tolist(), strict=True)
-        ]
-        first = (run.trucks, run.label) not in shown
-        shown.add((run.trucks, run.label))
-        saved = all(point.policy for point in run.points)
-        if first and saved and len(points) <= REPLAYS_PER_FRONT and room > 0:
-            for index, packed in enumerate(_replays(run, store)):
-                if (room := room - len(str(packed))) < 0:
-                    break
-                points[index]["replay"] = packed
-        order = [
-            -values[0] if point.preference is None else run.minimised.weights(point.preference)[0]
-            for point, values in zip(run.points, run.front, strict=True)
-        ]
-        points = [points[index] for index in np.argsort(order, kind="stable")]
-        fronts.append(
-            {
-                "name": run.label,
-                "markup": html.escape(run.label, quote=False),  # Plotly reads tags in names
-                "colour": looks[run.label]["color"],
-                "trucks": run.trucks,
-                "seed": run.seed,
-                "first": first,
-                "saved": saved,
-                "points": points,
-                "curve": [
-                    [stage.episodes, stage.seconds, stage.hypervolume] for stage in run.curve
-                ],
-            }
-        )
-    return fronts
+def _slider(objectives: Objectives) -> tuple[str, int, int]:
+    """What it weighs; and an objective, with the sign that its weight takes along it."""
+    if len(objectives) < 3:
+        return objectives.each[0].label, 0, 1
+    return "Time", objectives.index("empty"), -1
+
+
+def _front(run: Run) -> dict[str, Any]:
+    """Its points go in the slider's order."""
+    values, (_, at, sign) = run.front, _slider(run.minimised)
+    order = [
+        sign * (-own if point.preference is None else run.minimised.weights(point.preference)[at])
+        for point, own in zip(run.points, values[:, at], strict=True)
+    ]
+    unbeaten = values[on_front(values)].tolist()
+    points = [
+        {
+            "index": index,
+            "weights": _weight_text(run.points[index].preference, run.minimised),
+            "values": values[index].round(3).tolist(),
+            "dominated": values[index].tolist() not in unbeaten,
+        }
+        for index in np.argsort(order, kind="stable").tolist()
+    ]
+    good = [at for at, point in enumerate(points) if not point["dominated"]]
+    return {
+        "seed": run.seed,
+        "points": points,
+        "opening": good[len(good) // 2],
+        "noReplay": why_no_replay(run),
+        "curve": [[stage.episodes, stage.seconds, stage.hypervolume] for stage in run.curve],
+        "curveInstances": run.job.sizes["curve_episodes"] or run.objectives.shape[1],
+        "result": [run.episodes, run.seconds, run.hypervolume],
+    }
+
+
+def _table(comparison: Comparison, fleets: dict[int, list[Seeds]]) -> pd.DataFrame:
+    """Each fleet's solvers, best first."""
+    seeds = {(runs[0].label, str(n)): len(runs) for n, fleet in fleets.items() for runs in fleet}
+    table = comparison.table.set_index(["Solver", "Trucks"]).loc[list(seeds)]
+    later = {"Seeds": list(seeds.values()), "Features": table.pop("Features")}
+    return table.assign(**later).reset_index()
 
 
 def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> None:
-    comparison = Comparison(read_comparison(folder, scenario))
-    first = comparison.runs[0]
-    layout = first.job.scenario.map.layout
-    roads: Any = (*layout.stops, *layout.links) if layout.can_be_drawn else ()
+    runs = _named_apart(read_comparison(folder, scenario))
+    comparison, first = Comparison(runs), runs[0]
+    fleets = {
+        trucks: ranked([run for run in runs if run.trucks == trucks])
+        for trucks in sorted({run.trucks for run in runs}, reverse=True)
+    }
+    fronts, table = {id(run): _front(run) for run in runs}, _table(comparison, fleets)
+    colours = distinct_colours(comparison.fronts)
+    sheets = {
+        "table": table,
+        "seeds": comparison.summary,
+        "fronts": comparison.fronts,
+        "curves": comparison.curves,
+    }
     data = {
-        "fronts": _fronts(comparison, RunStore(folder / "runs")),
-        "roads": [[*road.start, *road.end] for road in roads],
+        "name": f"{folder.resolve().name}-{first.job.scenario.name}",
         "objectives": [each._asdict() for each in first.minimised.each],
-        "colours": COLOURS,
+        "terminal": terminal(first.job.scenario),
+        "csv": {
+            name: sheet.map(spreadsheet_text).to_csv(index=False, lineterminator="\n")
+            for name, sheet in sheets.items()
+        },
+        "fleets": [
+            {
+                "trucks": trucks,
+                "verdict": f"With {trucks} trucks, {verdict(solvers)}",
+                "cost": reach_and_cost(solvers),
+                "solvers": [
+                    {
+                        "name": seeds[0].label,
+                        "markup": html.escape(seeds[0].label, quote=False),  # Plotly reads tags
+                        "colour": colours[seeds[0].label],
+                        "shape": list(colours).index(seeds[0].label),
+                        "fronts": [fronts[id(run)] for run in seeds],
+                    }
+                    for seeds in solvers
+                ],
+            }
+            for trucks, solvers in fleets.items()
+        ],
     }
     sources = files("moo_dispatch.reporting") / "page"
     template = jinja2.Template((sources / "report.html").read_text("utf-8"), autoescape=True)
-    page = template.render(
-        title=f"{folder.resolve().name}, {first.job.scenario.name} scenario",
-        comparison=comparison,
-        instances=first.objectives.shape[1],
+    page = partial(
+        template.render,
+        folder=folder.resolve().name,
+        scenario=first.job.scenario,
+        instances=" or ".join(map(str, sorted({run.objectives.shape[1] for run in runs}))),
+        slider=_slider(first.minimised)[0],
+        table=table,
+        meanings={heading: MEANINGS[heading] for heading in table.columns.drop("Trucks")},
+        footnote=comparison.footnote,
         data=data,
-        scripts=[
-            get_plotlyjs(),
-            *((sources / n).read_text("utf-8") for n in ("replay.js", "report.js")),
-        ],
+        style=(sources / "report.css").read_text("utf-8"),
+        scripts=[get_plotlyjs(), *((sources / name).read_text("utf-8") for name in SCRIPTS)],
     )
-    write_output(path, page.encode())
+    places = [(place, s[0]) for solvers in fleets.values() for place, s in enumerate(solvers)]
+    best_first = [(run, fronts[id(run)]) for _, run in sorted(places, key=lambda pair: pair[0])]
+    add_replays(best_first, RunStore(folder / "runs"), MAX_BYTES - len(page().encode()))
+    write_output(path, page().encode())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
-from itertools import chain, cycle
+from itertools import chain, count, cycle
 from pathlib import Path
 from typing import Any
 
@@ -22,26 +22,27 @@ COLUMN_INCHES, PAGE_INCHES = 3.4, 7.0
 Looks = dict[str, dict[str, Any]]
 Panels = Sequence[Sequence[Callable[[Axes], object]]]  # rows of functions that each draw one
 
+_RED = "#b2182b"  # the palette's own is too like its orange
 # A solver keeps its colour and marker in every figure. Users' own get the dark colours below.
 _SOLVERS = {
     "pamoo": (COLOURS[0], "o"),
     "gp-nsga2": (COLOURS[1], "s"),
     "gp-moead": (COLOURS[2], "D"),
-    "pamoo-es": (COLOURS[3], "P"),
+    "pamoo-es": (_RED, "P"),
     "outer-loop": (COLOURS[4], "^"),
     "pamoo-es-calibrated": (COLOURS[5], "X"),
     "rule-sweep": (COLOURS[7], "v"),
     "pamoo-calibrated": (COLOURS[9], "h"),
     "policy-fusion": (COLOURS[4], "d"),
     "tuned-rule": ("#555555", "8"),
-    "assignment": (COLOURS[5], "*"),
+    "assignment": ("#6b4226", "*"),
     "inventory": (COLOURS[6], "H"),
-    "gangs": (COLOURS[8], "s"),
+    "gangs": ("#b5b500", "s"),
     # These train one policy, and share the colours of their nearest kin above.
     "ppo": (COLOURS[0], "<"),
     "gp": (COLOURS[1], ">"),
     "expert-ppo": (COLOURS[4], "p"),
-    "pamoo-es-idle": (COLOURS[3], "X"),
+    "pamoo-es-idle": (_RED, "X"),
     "supply-demand": (COLOURS[7], "^"),
 }
 _OTHERS = [("#000000", "*"), ("#332288", "<"), ("#882255", ">"), ("#117733", "p"), ("#999933", "d")]
@@ -90,6 +91,17 @@ def solver_looks(frame: pd.DataFrame) -> Looks:
         looks[label] = {"color": colour, "marker": marker, **variant}
         seen[solver] += 1
     return looks
+
+
+def distinct_colours(frame: pd.DataFrame) -> dict[str, str]:
+    """A colour per label, for where there is no dash to tell a solver from its kin."""
+    usual = {label: look["color"] for label, look in solver_looks(frame).items()}
+    hues = (sns.husl_palette(1, h=0.618 * turn % 1, l=0.5).as_hex()[0] for turn in count())
+    dark = chain((colour for colour, _ in _OTHERS), hues)  # the golden ratio keeps hues apart
+    spare, colours = (colour for colour in dark if colour not in usual.values()), dict[str, str]()
+    for label, colour in usual.items():
+        colours[label] = next(spare) if colour in colours.values() else colour
+    return colours
 
 
 def save_figure(
