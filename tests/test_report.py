@@ -145,6 +145,7 @@ def test_a_folder_of_studies_is_read_one_scenario_at_a_time():
         ({"a": [0.8], "b": [0.4]}, r"highest .* 50.0 to 50.0%\)\. One training seed can't"),
         ({"a": [[0.9, 0.3]], "b": [[0.3, 0.8]]}, "a has the highest .* can't be told apart"),
         ({"a": [0.5], "b": [0.5], "c": [0.1]}, "a and b tie"),
+        ({"a": [0.0], "b": [0.5]}, "only b has any"),
         ({"a": [0.5]}, "a is the only solver"),
         ({"a": [0.0], "b": [0.0]}, "no solver can be ranked"),
     ],
@@ -231,7 +232,8 @@ def test_the_page_answers_plots_and_exports_by_keyboard_and_keeps_names_as_text(
     assert page.evaluate(plotted) == ["pamoo-es", NAME]
     page.get_by_role("checkbox", name="pamoo-es").press("Space")
     assert page.evaluate(plotted) == [NAME]
-    page.press("#solver", "ArrowDown")
+    page.locator("#fronts .point").first.click(force=True)
+    expect(page.locator("#solver")).to_have_value(NAME)
     expect(page.locator("#no-replay")).to_contain_text("never runs")
     expect(page.locator("#map")).to_be_hidden()
 

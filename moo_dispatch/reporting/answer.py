@@ -52,6 +52,8 @@ def verdict(solvers: Sequence[Seeds]) -> str:
         return f"{name} is the only solver, with a hypervolume of {volume:.4f}."
     if level := [runs for runs in rivals if _volume(runs) == volume]:
         return f"{_names([best, *level])} tie for the highest hypervolume, {volume:.4f}."
+    if not _volume(rivals[0]):
+        return f"only {name} has any hypervolume, {volume:.4f}: no other gets into the fixed box."
     gap = 100 * (1 - _volume(rivals[0]) / volume)
     behind = f"{rivals[0][0].label} is {f'{gap:.1f}' if gap >= 0.05 else 'under 0.1'}% behind"
     _, *marks = behind_best([[run.hypervolume for run in runs] for runs in solvers])
@@ -92,4 +94,4 @@ def reach_and_cost(solvers: Sequence[Seeds]) -> str:
         )
         each_alone = "; its best for each objective alone is" if objectives[1:] else "; it reaches"
         lines.append(f"{_cost(runs)}{each_alone} {least}.")
-    return " ".join(lines)
+    return "\n".join(lines)

@@ -108,8 +108,8 @@ def _table(comparison: Comparison, fleets: dict[int, list[Seeds]]) -> pd.DataFra
     """Each fleet's solvers, best first."""
     seeds = {(runs[0].label, str(n)): len(runs) for n, fleet in fleets.items() for runs in fleet}
     table = comparison.table.set_index(["Solver", "Trucks"]).loc[list(seeds)]
-    later = {"Seeds": list(seeds.values()), "Features": table.pop("Features")}
-    return table.assign(**later).reset_index()
+    features = table.pop("Features")
+    return table.assign(Seeds=list(seeds.values()), Features=features).reset_index()
 
 
 def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> None:

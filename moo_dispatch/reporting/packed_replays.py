@@ -133,7 +133,8 @@ def add_replays(fronts: Sequence[tuple[Run, dict[str, Any]]], store: RunStore, r
 
     Each front's opening point goes first, with both ends of the best front.
     """
-    first, rest = [], []
+    first: list[tuple[Run, list[Point]]] = []
+    rest = []
     for run, front in (pair for pair in fronts if not why_no_replay(pair[0])):
         last = len(front["points"]) - 1
         early = {front["opening"], *(() if first else (0, last))}

@@ -14,12 +14,12 @@ const LOOKS = [
   { kind: "trucks", label: "trucks loaded", sign: "●", fill: BLUE, fits: ({ status }) => status },
   { kind: "trucks", label: "trucks empty", sign: "○", fill: "white", edge: BLUE, fits: () => true },
   { kind: "blocks", label: "blocks with trucks", sign: "■", fill: YELLOW, fits: ({ queue }) => queue },
-  { kind: "blocks", fill: "#eee", fits: () => true },
+  { kind: "blocks", fill: "rgba(0,0,0,0.07)", edge: "none", fits: () => true }, // hides no neighbour's number
   { kind: "vessels", label: "vessels at berth", sign: "▬", fill: HULL, fits: ({ doing }) => doing === "BERTHED" },
   { kind: "vessels", label: "waiting for a berth", fits: ({ doing }) => doing === "WAITING" },
   { kind: "vessels", fits: () => true },
 ];
-const CRANE_PX = 30; // of width for each, or the map scrolls
+const CRANE_PX = 28; // of width for each, or the map scrolls
 const [MARGIN_PX, QUAY_MARGIN_PX] = [24, 50]; // the wider is for cranes, vessels and their names
 const MAX_STRETCH = 3;
 
@@ -82,7 +82,7 @@ function buildMap(svg, terminal, first) {
     cranes(group, { name }) {
       add(group, "path");
       add(group, "text", { y: 4.5, fill: "white", stroke: "none", "font-weight": "bold" });
-      add(group, "text", { y: 17, fill: "#222", stroke: "none", "font-size": 9 }, name.length > 6 ? `…${name.slice(-4)}` : name);
+      add(group, "text", { y: 17, fill: "#222", stroke: "none", "font-size": 8 }, name.length > 6 ? `…${name.slice(-4)}` : name);
     },
   };
   for (const [kind, shape] of Object.entries(shapes)) {

@@ -92,7 +92,7 @@ function startReplay(point) {
   nowS = Math.min(nowS, replay.endS);
   if (watched && !replay.at(0)[watched.kind][watched.index]) watched = null; // a smaller fleet
   element("time").max = Math.ceil(replay.endS / 10) * 10;
-  element("about").textContent = `This is the first test instance, which ends with ${pointText(point.replay.outcome)}. Numbers count the trucks at each crane and block. The map is not to scale.`;
+  element("about").textContent = `This is the first test instance, which ends with ${pointText(point.replay.outcome)}. Numbers count the trucks at each crane and block. The map is not to scale, and on a narrow screen it scrolls sideways.`;
   showMap();
 }
 
