@@ -37,7 +37,7 @@ function drawFronts(solvers, objectives, [across, up], chosen, zoom) {
           ...positions(solver, points),
           ...(dominated && { showlegend: false }),
           meta: { solver: solver.name, dominated },
-          customdata: points.map((point) => solver.fronts[0].points.indexOf(point)),
+          customdata: points.map((point) => front.points.indexOf(point)),
           text: points.map((point) => hover(point).filter(Boolean).join("<br>")),
           mode: objectives.length === 2 && !dominated ? "lines+markers" : "markers",
           marker: { color: solver.colour, size: dominated ? 6 : 8, symbol: shapeOf(solver)[0] + (dominated ? "-open" : "") },

@@ -177,9 +177,8 @@ element("solver").onchange = () => chooseSolver();
 element("preference").oninput = choosePoint;
 for (const id of ["fleet", "solver", "preference"]) element(id).addEventListener("change", remember);
 element("fronts").on("plotly_click", ({ points: [{ data: clicked, customdata: at }] }) => {
-  if (at < 0) return; // a further seed
   element("solver").value = clicked.meta.solver;
-  chooseSolver(at);
+  chooseSolver(at); // for a further seed, the first one's policy at that place on the slider
   remember();
 });
 element("unzoom").onclick = () => Plotly.relayout("fronts", { "xaxis.autorange": true, "yaxis.autorange": VIEWS[0].length > 1 || "reversed" });
