@@ -4,6 +4,7 @@ from hypothesis import given, settings
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.evaluation import Sample, evaluate, with_lookahead
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES
 from moo_dispatch.policies.rules import RULES
 from moo_dispatch.simulator import futures
 from moo_dispatch.simulator.features import FEATURE_SETS
@@ -65,7 +66,7 @@ def test_what_is_imagined_does_not_depend_on_noise_that_is_still_to_come(termina
 def test_look_ahead_improves_the_preferred_objective(preference, objective):
     rule = RULES["supply-demand"]
     before, after = (
-        evaluate(policy, SAMPLE, preference).objectives[:, objective].mean()
+        DEFAULT_OBJECTIVES.means(evaluate(policy, SAMPLE, preference))[objective]
         for policy in (rule, with_lookahead(rule, SMALL, 32))
     )
     assert after < 0.98 * before

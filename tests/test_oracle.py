@@ -12,6 +12,7 @@ from moo_dispatch.experiments.policy_files import save_policy
 from moo_dispatch.policies.expression import Expression
 from moo_dispatch.policies.playing import play
 from moo_dispatch.policies.rules import RULES
+from moo_dispatch.simulator import jit
 from moo_dispatch.simulator.features import FEATURES
 from moo_dispatch.terminal.instances import draw_instances
 from moo_dispatch.terminal.long_scenarios import LONG_SCENARIOS
@@ -68,3 +69,10 @@ def test_plain_python_gives_the_same_numbers(policy, extra, tmp_path, cli):
         check=True,
     )
     assert json.loads(plain.stdout) == json.loads(cli(*arguments)[1])
+
+
+def test_an_empty_file_in_numbas_cache_is_dropped_and_a_whole_one_kept(tmp_path):
+    (tmp_path / "cut.nbi").touch()
+    (tmp_path / "whole.nbi").write_bytes(b"index")
+    jit._drop_empty_files(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["whole.nbi"]

@@ -1,6 +1,9 @@
 """How the core is compiled. With NUMBA_DISABLE_JIT=1 both decorators leave Python as it is."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -23,11 +26,23 @@ def routine(function: Function) -> Function:
     return cast("Function", njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+@cache
+def _drop_empty_files(folder: Path) -> None:
+    """A full disk or a power cut leaves them, and Numba would fail on reading one."""
+    for path in folder.glob("*.nb[ic]"):
+        with suppress(FileNotFoundError):
+            if not path.stat().st_size:
+                path.unlink()
+
+
 def kernel(function: Function) -> Function:
     """An entry point, cached on disk."""
     # Numba only notices edits to the defining file, so the cache's name covers all the others.
     function.__qualname__ += "_" + source_digest("terminal", "simulator")
     try:
-        return cast("Function", njit(cache=True, nogil=True, **_OPTIONS)(function))
+        compiled = njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder can hold the cache
         return cast("Function", njit(nogil=True, **_OPTIONS)(function))
+    if compiled is not function:
+        _drop_empty_files(Path(compiled.stats.cache_path))
+    return cast("Function", compiled)

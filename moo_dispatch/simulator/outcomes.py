@@ -34,13 +34,3 @@ class Outcomes(NamedTuple):
             wait_s / 60,
             late_s / 60,
         )
-
-    @property
-    def objectives(self) -> Array:
-        """Idle minutes per crane and empty metres per task, along a new last axis."""
-        return np.stack([self.idle_min_per_qc, self.empty_m_per_task], axis=-1)
-
-    @property
-    def mean_objectives(self) -> Array:
-        """The objectives' means over the episodes of the last axis."""
-        return np.asarray(self.objectives.mean(axis=-2))
