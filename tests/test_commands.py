@@ -104,7 +104,7 @@ def test_evaluate_shows_the_formula_and_the_bounds(cli):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ("pamoo-es --tasks 56", {"policy": "pamoo-es-general", "preference": 0.5, "seed": 0}),
+        ("pamoo-es --tasks 56", {"policy": "pamoo-es", "preference": 0.5, "seed": 0}),
         (
             "pamoo-es --preference 0.7 --seed 3",
             {"policy": "pamoo-es", "preference": 0.7, "seed": 3},
@@ -120,7 +120,7 @@ def test_evaluate_names_what_ran_and_every_setting(options, expected, cli):
     result = json.loads(cli("evaluate", *options.split(), "--episodes", 1, "--json")[1])
     assert result | expected == result
     assert {"turnaround_min", "longest_wait_min"} < set(result)
-    homes = {"pamoo-es": "pareto (120", "pamoo-es-general": "generated", "gp": "config-1, config-2"}
+    homes = {"pamoo-es": "generated", "gp": "config-1, config-2"}
     assert result["trained_on"].startswith(homes[result["policy"]])
 
 

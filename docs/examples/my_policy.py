@@ -2,6 +2,6 @@
 
 
 def balanced(seen):
-    urgency = seen.workload_s - 25 * seen.remaining
-    driving = seen.empty_m * (1 + seen.is_discharge)
-    return seen.idle_weight * urgency + (1.05 - seen.idle_weight) * driving
+    urgency = seen.need_s - 120 * seen.is_load - 0.5 * seen.backlog_s * seen.is_load
+    driving = seen.waste_m + 0.1 * seen.drive_m
+    return (0.3 + seen.idle_weight) * urgency + (1.2 - seen.idle_weight) * driving

@@ -6,7 +6,7 @@ import numpy as np
 
 from moo_dispatch import Checkpoint, Expression, nondominated
 
-TERMS = {"working": 1, "remaining": 0.3, "empty_m": 0.002, "crane_queue": 0.5, "block_queue": 0.5}
+TERMS = {"need_s": 1, "waste_m": 0.8, "is_load": 100, "starve_s": 1, "list_excess": 80}
 
 
 def rule(weights):
@@ -24,7 +24,7 @@ class HillClimber:
 
     def solve(self, problem, budget, seed):
         rng = np.random.default_rng(seed)
-        kept = np.array([[1.0, -1.0, 1.0, 0.0, 0.0]])
+        kept = np.array([[1.0, 1.0, -1.0, 0.0, 0.0], [1.0, 0.2, -1.0, 0.0, 0.0]])
         # The harness cuts the last checkpoint down to a front, on the solver's budget.
         spendable = budget - problem.selection_episodes(self.population)
         while problem.episodes + self.population * self.instances <= spendable:

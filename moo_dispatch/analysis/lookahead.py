@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from moo_dispatch.analysis.measurements import Rows
 from moo_dispatch.experiments.evaluation import Sample, with_lookahead
 from moo_dispatch.experiments.jobs import Job
@@ -61,7 +63,8 @@ def looking_ahead(
     for decides, policy in (("reactively", planner.policy), ("with look-ahead", planner)):
         play(policy, Sample(job.scenario.resized(tasks=2)).draw(range(1)))  # compiles it
         started = time.process_time()
-        points = objectives.of(play(policy, test, preference))
+        singly = (play(policy, test.take(slice(i, i + 1)), preference) for i in range(test.size))
+        points = np.vstack(list(map(objectives.of, singly)))
         decision_ms = 1000 * (time.process_time() - started) / test.tasks.size
         labels = {"preference": preference, "decides": decides, "decision_ms": decision_ms}
         rows += [

@@ -32,7 +32,8 @@ def balanced(job: Job, members: Sequence[Member]) -> Member:
     count = -(-CHOOSING_TASKS // job.scenario.tasks)
     instances = Sample(job.scenario, stream=Stream.VALIDATION).draw(range(count))
     points = COMPARED.means(play_members(members, instances))
-    return members[(points / points.min(axis=0) @ [each.worth for each in COMPARED.each]).argmin()]
+    costs = points / points.min(axis=0) @ [each.worth for each in COMPARED.each]
+    return members[int(costs.argmin())]
 
 
 def _record(outcomes: Outcomes) -> dict[str, list[float]]:

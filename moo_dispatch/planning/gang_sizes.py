@@ -1,4 +1,4 @@
-"""The gangs that a foreman would deal, read off a simulated day."""
+"""The size of each gang, read off a simulated day."""
 
 from itertools import pairwise
 from typing import Any

@@ -27,7 +27,7 @@ SETTLING_TRIES = 3
 
 
 def required_share(episodes: int) -> float:
-    """A standard error over the promise, as a search stops on a roster that has had some luck."""
+    """A standard error over the promise, as a search stops on a roster that noise has favoured."""
     return min(CONFIDENCE + math.sqrt(CONFIDENCE * (1 - CONFIDENCE) / episodes), 1.0)
 
 

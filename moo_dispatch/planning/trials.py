@@ -41,7 +41,7 @@ class Dispatching(NamedTuple):
         weighted = ["--objectives", ",".join(OBJECTIVES), "--preference", self.preference or ""]
         return weighted if self.preference else []
 
-    def program(self, scenario: Scenario) -> Program:  # noqa: ARG002
+    def program(self) -> Program:
         weights: Weights = OBJECTIVES.preference(self.preference)
         policy, _ = settle(find_policy(self.name), weights)
         assert isinstance(policy, CompiledPolicy)
@@ -133,7 +133,7 @@ class Days:
         return drawn
 
     def _prepare(self, way: Dispatching, fleet: Scenario) -> tuple[Program, Instances]:
-        return way.program(fleet), draw_instances(fleet, self.stream, [0], self.seed)
+        return way.program(), draw_instances(fleet, self.stream, [0], self.seed)
 
     def play(self, way: Dispatching, fleet: Scenario, count: int) -> Trial:
         """The first `count` episodes. `fleet` is the scenario with other trucks or shifts."""
@@ -159,4 +159,4 @@ class Days:
 
     def logged(self, way: Dispatching, fleet: Scenario, episode: int) -> tuple[Instances, Records]:
         instances = draw_instances(fleet, self.stream, [episode], self.seed)
-        return instances, next(play_logged(way.program(fleet), instances))[0]
+        return instances, next(play_logged(way.program(), instances))[0]

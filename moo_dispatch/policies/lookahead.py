@@ -13,7 +13,7 @@ from moo_dispatch.arrays import Array
 from moo_dispatch.objectives import OBJECTIVES, Weights, by_name
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.settings import Share, settings
-from moo_dispatch.simulator.episodes import Batch, Observation
+from moo_dispatch.simulator.episodes import Batch, Observation, score_with
 from moo_dispatch.simulator.futures import play_futures
 from moo_dispatch.simulator.kernels import workspace
 from moo_dispatch.simulator.priced import CRITICAL
@@ -64,10 +64,12 @@ class LookAhead:
         planners = [_Planner(self, batch, episode) for episode in range(batch.instances.size)]
 
         def score(observation: Observation) -> Array:
-            own = self.policy.score(observation)
-            scores = np.ones_like(own)
             for episode, planner in enumerate(planners):
                 planner.prefer({name: w[episode] for name, w in observation.weights.items()})
+            programs = [planner.program for planner in planners]
+            own = score_with(programs, np.arange(len(programs)), observation)
+            scores = np.ones_like(own)
+            for episode, planner in enumerate(planners):
                 candidates = planner.shortlist(own[episode], observation.allowed[episode])
                 scores[episode, planner.race(candidates)] = 0
             return scores
@@ -93,7 +95,8 @@ class _Planner:
     def prefer(self, preference: Weights) -> None:
         if preference != self.preference:
             self.preference, self.weights = preference, self.lookahead.weights(preference)
-            self.programs = pack([self.lookahead.policy.program(preference)])
+            self.program = self.lookahead.policy.program(preference)
+            self.programs = pack([self.program])
             self.room = workspace(self.batch.instances.cranes, self.programs)
 
     def shortlist(self, scores: Array, allowed: NDArray[np.bool_]) -> NDArray[np.int64]:
@@ -105,7 +108,7 @@ class _Planner:
         gaps = np.diff(np.nan_to_num(scores[ranked], nan=1e300).clip(-1e300, 1e300)).cumsum()
         self.gaps.append(gaps[0])
         widest = sorted(self.gaps)[int(effort.raced * (len(self.gaps) - 1))]
-        return ranked[: 1 + np.count_nonzero(gaps <= widest)]
+        return ranked[: 1 + int(np.count_nonzero(gaps <= widest))]
 
     def _per_idle_s(self) -> Array:
         """A call loses the time that its critical cranes lose, shared between them."""
@@ -114,9 +117,8 @@ class _Planner:
         critical = state.slow[self.episode, CRITICAL, : len(cranes)] * (cranes["remaining"] > 0)
         shares = critical / np.maximum(np.bincount(cranes["call"], critical), 1)[cranes["call"]]
         idle = self.weights["idle"] / instances.working_cranes
-        return (
-            np.asarray(idle + shares * self.weights["turnaround"] / len(instances.site.calls)) / 60
-        )
+        turnaround = self.weights["turnaround"] / len(instances.site.calls)
+        return np.asarray((idle + shares * turnaround) / 60)
 
     def race(self, candidates: NDArray[np.int64]) -> int:
         """A rival is dropped once it trails the policy's own choice, which comes first."""

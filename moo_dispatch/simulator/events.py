@@ -238,7 +238,7 @@ def _leave_block(site: Site, tasks: Records, noise: Records, state: State, index
     task = tasks[number]
     state.log[number]["yard_end_s"] = now_s
     state.road_queues[yard_stop(task)[0]] -= 1
-    _next_at_block(site, tasks, noise, state, np.int64(task["yard_crane"]))
+    _next_at_block(site, tasks, noise, state, task["yard_crane"])
     if task["is_load"]:
         _expect_at_quay(tasks, state, number, now_s + task["loaded_m"] * site.loaded_s_per_m)
 

@@ -6,8 +6,6 @@ in between only for the crane that was chosen.
 
 from typing import Any
 
-import numpy as np
-
 from moo_dispatch.simulator import estimates, prices
 from moo_dispatch.simulator.features import Feature
 from moo_dispatch.simulator.gangs import left_on_call
@@ -82,7 +80,7 @@ def observe_slow(site: Site, tasks: Records, state: State, out: Any) -> None:
     if clock["priced_for"] != clock["changes"] or clock["decisions"] - clock["priced_at"] >= gap:
         _renew(site, tasks, state)
     else:
-        _describe(site, tasks, state, np.int64(clock["last_crane"]))
+        _describe(site, tasks, state, clock["last_crane"])
     columns = range(out.shape[1])
     for row in range(ANYWAY_M):
         source, target = state.slow[row], out[Feature.pickup_price_m.value + row]

@@ -14,7 +14,7 @@ def after_break_s(site: Site, when_s: float) -> float:
     """The first time from then on at which a crane may start a move."""
     for row in range(len(site.crane_breaks)):
         if when_s < site.crane_breaks[row, 1]:
-            return site.crane_breaks[row, 1] if when_s >= site.crane_breaks[row, 0] else when_s  # type: ignore[no-any-return]
+            return site.crane_breaks[row, 1] if when_s >= site.crane_breaks[row, 0] else when_s
     return when_s
 
 

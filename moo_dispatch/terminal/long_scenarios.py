@@ -46,7 +46,10 @@ def _shift(name: str, trucks: int, lists: Sequence[int], **terminal: Any) -> Sce
     scenario = replace(_BASE, name=name, **terminal)
     berths, tasks = np.array(scenario.berths), np.resize(lists, scenario.cranes)
     at_berth = {berth: np.flatnonzero(berths == berth) for berth in dict.fromkeys(scenario.berths)}
-    calls = (Call(b, cranes=at.tolist(), tasks=tasks[at].tolist()) for b, at in at_berth.items())
+    calls = (
+        Call(b, cranes=tuple(at.tolist()), tasks=tuple(tasks[at].tolist()))
+        for b, at in at_berth.items()
+    )
     return _with_calls(scenario, trucks, Operations(tuple(calls)))
 
 

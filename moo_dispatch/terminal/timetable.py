@@ -71,4 +71,4 @@ def break_table(breaks: Iterable[Break]) -> Array:
             spans[-1][1] = max(spans[-1][1], end)
         else:
             spans.append([start, end])
-    return 60 * np.array(spans, float).reshape(-1, 2)
+    return np.asarray(60 * np.reshape(spans, (-1, 2)), float)

@@ -98,7 +98,9 @@ def _day(rng: np.random.Generator, terminal: Terminal, trucks_per_crane: float) 
             outside_share=rng.uniform(0.05, 0.3),
         ),
         late_chance=rng.uniform(0, 0.6),
-        max_trucks_per_crane=rng.choice([None, int(trucks_per_crane) + int(rng.integers(3, 8))]),
+        max_trucks_per_crane=(None, int(trucks_per_crane) + int(rng.integers(3, 8)))[
+            rng.integers(2)
+        ],
         hatch_cover_s=rng.uniform(60, 300),
         breakdown_every_h=_log_uniform(rng, 8, 100),
         twin_share=rng.uniform(0, 0.2),

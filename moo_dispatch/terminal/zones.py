@@ -22,7 +22,7 @@ class Zones(NamedTuple):
     smoothing_m: float
 
     def at(self, road: NDArray[np.integer], offset_m: NDArray[np.float64]) -> NDArray[np.int64]:
-        return self.first[road] + (offset_m * self.per_m[road]).astype(np.int64)
+        return np.asarray(self.first[road] + (offset_m * self.per_m[road]).astype(np.int64))
 
 
 @lru_cache(maxsize=256)

@@ -71,9 +71,11 @@ class GpIdle(Gp):
         yield Checkpoint([finalists[int(np.argmin(costs))]])
 
 
-def _presets(solver: Gp) -> Presets:
+def _presets(solver: Gp, **standard: Any) -> Presets:
     return presets(
-        solver,
+        replace(
+            solver, population=200, first_instances=1, last_instances=3, finalists=48, **standard
+        ),
         (4_000, 50_000, 160_000),
         quick=replace(solver, last_instances=2, finalists=24),
         paper=replace(solver, population=48, last_instances=8, finalists=48),
@@ -95,7 +97,7 @@ def _thesis_presets(solver: Gp) -> Presets:
 
 PRESETS = {
     "gp-nsga2": _presets(GpNsga2()),
-    "gp-moead": _presets(GpMoead()),
+    "gp-moead": _presets(GpMoead(), neighbours=20),
     "gp-nsga2-thesis": _thesis_presets(GpNsga2()),
     "gp-moead-thesis": _thesis_presets(GpMoead(neighbours=20)),
     "gp": presets(GpIdle(), (4_000, 50_000, 300_000)),

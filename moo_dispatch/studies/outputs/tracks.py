@@ -16,6 +16,9 @@ from moo_dispatch.reporting.cells import Number, mean, percent
 from moo_dispatch.studies.outputs.base import Captioned, Table
 from moo_dispatch.studies.plan import Plan, Row
 
+_MEASURES = {each.column: each.heading for each in COMPARED.each} | {
+    "longest_wait_min": "Longest wait (min)"
+}
 _GAINS = ("Less turnaround (%)", "Less empty distance (%)")
 _PREFERENCE = "equal weights of turnaround and empty distance"
 
@@ -45,10 +48,9 @@ class _AcrossProblems(Table):
 
 
 class Problems(_AcrossProblems):
-    """One measure, with a line per policy and a column per problem."""
+    """A block of lines for each measure, with a line per policy and a column per problem."""
 
     kind: Literal["problems"]
-    measure: Literal["turnaround_min", "empty_m_per_task", "idle_min_per_qc", "longest_wait_min"]
 
     def _of(self, plan: Plan, row: Row) -> list[Measurement]:
         episodes, tuned = max(2, plan.sizes.test_episodes // 16), _tuned_on(plan, row)
@@ -62,15 +64,17 @@ class Problems(_AcrossProblems):
 
     def table(self, plan: Plan) -> Captioned:
         played = [gather(self._of(plan, row), plan.store) for row in self.rows]
-        means = np.array([np.mean(each[self.measure].tolist(), axis=1) for each in played])
-        table = pd.DataFrame(
-            {"Policy": row.name}
-            | {label: Number(v, ",.0f") for label, v in zip(played[0]["problem"], own, strict=True)}
-            | {f"Worst, times {self.rows[0].name}": Number((own / means[0]).max(), ".2f")}
-            for row, own in zip(self.rows, means, strict=True)
-        )
-        return table, (
-            f"Means over {len(played[0][self.measure][0])} test instances, for the first training "
+        lines = []
+        for measure, heading in _MEASURES.items():
+            means = np.array([np.mean(each[measure].tolist(), axis=1) for each in played])
+            lines += [
+                {"Measure": heading, "Policy": row.name}
+                | dict(zip(played[0]["problem"], (Number(v, ",.0f") for v in own), strict=True))
+                | {f"Worst, times {self.rows[0].name}": Number((own / means[0]).max(), ".2f")}
+                for row, own in zip(self.rows, means, strict=True)
+            ]
+        return pd.DataFrame(lines), (
+            f"Means over {len(played[0][measure][0])} test instances, for the first training "
             f"seed. A policy that takes a preference has {_PREFERENCE}. Of any other front, the "
             "member that suits those weights was chosen on validation instances of its own problem."
         )
