@@ -15,7 +15,7 @@ LIST_WEIGHTS = (1.0, 0.0, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.25, 1.5
 
 @settings
 class Gangs(Raced):
-    """One policy: the rule `gangs`, at the weight of lists that is best for the main objective."""
+    """One policy: the rule `gangs`, at the weight of lists that validates best."""
 
     most_tasks: PositiveInt = 10_000_000
     version = 1
@@ -24,7 +24,10 @@ class Gangs(Raced):
         return [gangs(weight) for weight in LIST_WEIGHTS]
 
     def objectives(self, problem: Problem) -> Objectives:
-        return Objectives(problem.objectives.main)
+        """Gangs are sized to get ships away. For idle time alone, they would ignore the lists."""
+        return Objectives(
+            "turnaround" if "turnaround" in problem.objectives else problem.objectives.main
+        )
 
 
 PRESETS = {"gangs": presets(Gangs(), (300, 2000, 2000), features="extended")}
