@@ -26,6 +26,7 @@ from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.solvers import base
 from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.solvers.calibration import Calibration, calibrate, calibrate_surface
+from moo_dispatch.solvers.general import ALL
 from moo_dispatch.solvers.gp.solvers import Gp
 from moo_dispatch.solvers.gp.trees import Grammar, seeded_deap
 from moo_dispatch.solvers.own import Own
@@ -113,7 +114,8 @@ class TestEverySolver:
                     names.split(","),
                     pytest.approx(1),
                 )
-            assert not policy.conditioned or policy.objectives == problem.objectives
+            known = ALL if name == "pamoo-es-general" else problem.objectives
+            assert not policy.conditioned or policy.objectives == known
         front = problem.cut(last.members, fixed_box(golden.TINY, names))
         assert len(front) <= {1: 1, 2: 3, 3: 6}[len(problem.objectives)]
 

@@ -132,7 +132,7 @@ def test_every_published_run_is_found_by_its_study_and_the_index_follows_from_th
     policy = store.folder / published.shipped()["pamoo-es"] / "policy-0.safetensors"
     policy.write_bytes(policy.read_bytes()[:-8])
     with pytest.raises(md.InputError, match=policy.name):
-        publishing.update_index({"additions": planned["additions"]}, store)
+        publishing.update_index({"tracks": planned["tracks"]}, store)
 
 
 def test_two_studies_may_not_write_one_file(cli, tmp_path):
@@ -149,6 +149,7 @@ def test_a_study_takes_its_own_terminal_and_the_solvers_that_the_command_names(c
         format_version = 1
         title = "Mine"
         scenario = "terminal.toml"
+        features = "all"
         objectives = ["turnaround", "idle", "empty"]
         runs = {{ mine.solver = '{mine}', rule-sweep = {{}} }}
         outputs = [
@@ -203,9 +204,9 @@ def test_a_shipped_front_acts_the_same_under_a_constant_schedule(name):
 
 
 def test_the_readmes_table_holds_the_published_figures():
-    table = pd.read_csv(ROOT / "paper_figures" / "additions_features.csv")
-    published_hv = table.set_index(["Method", "Features"])["HV"]
-    rows = re.findall(r"\| `(.+)` \| (0\.\d+) \| (0\.\d+) \|", (ROOT / "README.md").read_text())
-    assert len(rows) == 5
-    for solver, *volumes in rows:
-        assert list(map(float, volumes)) == published_hv[solver][["thesis", "extended"]].tolist()
+    table = pd.read_csv(ROOT / "paper_figures" / "priced_solvers.csv")
+    published = table.drop_duplicates("Method", keep="last").set_index("Method")
+    rows = re.findall(r"\| `(.+)` \| (0\.\d+).* \| (\d+) \|", (ROOT / "README.md").read_text())
+    assert len(rows) == 6
+    for solver, *figures in rows:
+        assert list(map(float, figures)) == published.loc[solver, ["HV", "Seconds"]].tolist()

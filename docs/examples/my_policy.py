@@ -2,6 +2,6 @@
 
 
 def balanced(seen):
-    urgency = seen.need_s - 120 * seen.is_load - 0.5 * seen.backlog_s * seen.is_load
-    driving = seen.waste_m + 0.1 * seen.drive_m
-    return (0.3 + seen.idle_weight) * urgency + (1.2 - seen.idle_weight) * driving
+    urgency = seen.need_s - seen.is_load * (60 + 0.7 * seen.backlog_s) + 0.5 * seen.early_s
+    distance_weight = 2.5 * 0.1**seen.idle_weight
+    return urgency + distance_weight * seen.waste_m

@@ -78,7 +78,7 @@ def head_to_head(
 ) -> None:
     """Measure the leads between solver families, and what calibration and look-ahead add.
 
-    It takes most of an hour on two cores, and goes on where it stopped if it is repeated.
+    It takes an hour or more on two cores, and goes on where it stopped if it is repeated.
 
     Parameters
     ----------
