@@ -2,6 +2,6 @@
 
 
 def balanced(seen):
-    urgency = seen.need_s - seen.is_load * (60 + 0.7 * seen.backlog_s) + 0.5 * seen.early_s
+    urgency = seen.need_s - 200 * seen.is_load + 0.5 * seen.early_s
     distance_weight = 2.5 * 0.1**seen.idle_weight
-    return urgency + distance_weight * seen.waste_m
+    return urgency + distance_weight * (seen.waste_m - 0.15 * seen.pickup_price_m)
