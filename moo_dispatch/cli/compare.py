@@ -54,7 +54,7 @@ def pareto(
     tasks
         Tasks in all, in place of the scenario's.
     profile
-        How long to train. On two cores, quick takes under a minute and standard about five; paper
+        How long to train. On two cores, quick takes under a minute and standard about six; paper
         gives the solvers up to three times standard's episodes.
     solvers
         Some of rule-sweep, tuned-rule, assignment, gp-nsga2, gp-moead, outer-loop, pamoo,
