@@ -55,6 +55,7 @@ class _Cohort(NamedTuple):
     batch: Batch
     copies: NDArray[np.int64]  # the copy in each of the batch's rows
     live: Mask  # the rows whose copies haven't been reset since
+    owed: Array  # the distance that priced rewards have left out so far
 
 
 class _Episodes:
@@ -71,6 +72,7 @@ class _Episodes:
         split: str = "training",
         render_mode: str | None = None,
         objectives: str | Sequence[str] = DEFAULT_OBJECTIVES,
+        priced_rewards: bool = False,
     ) -> None:
         scenario = scenario if isinstance(scenario, Scenario) else find_scenario(scenario, None)
         self.size, self.scenario = size, scenario.resized(trucks, cranes, tasks)
@@ -88,7 +90,11 @@ class _Episodes:
         cranes = self.scenario.cranes
         self.observation_space = spaces.Box(-BOUND, BOUND, (cranes * len(self.features),))
         self.action_space = spaces.Discrete(cranes)
-        self.reward_space = spaces.Box(-BOUND, 0, (len(self.objectives),), np.float64)
+        if priced_rewards and "empty" not in self.objectives:
+            raise InputError("priced_rewards needs empty among the objectives")
+        self._priced = np.array([priced_rewards and name == "empty" for name in self.objectives])
+        self._watched = tuple(dict.fromkeys([*self.features, *["waste_m"] * bool(priced_rewards)]))
+        self.reward_space = spaces.Box(-BOUND, BOUND * self._priced, dtype=np.float64)
         # Row `a` scores crane `a` lowest, then those after it, round to the one before.
         self._turns = ((np.arange(cranes) - np.arange(cranes)[:, None]) % cranes).astype(float)
         self._cohorts: list[_Cohort] = []
@@ -112,18 +118,20 @@ class _Episodes:
         kept = (c._replace(live=c.live & ~chosen[c.copies]) for c in self._cohorts)
         self._cohorts = [cohort for cohort in kept if cohort.live.any()]
         copies = np.flatnonzero(chosen)
-        batch = Batch(self._draw(copies), self.features)
+        batch = Batch(self._draw(copies), self._watched)
         # Each objective is a multiple of the running totals, and these are the factors.
         self._units = self.objectives.of(Outcomes.of(np.eye(TOTALS), batch.instances))
         self.ended = self.ended & ~chosen
-        self._cohorts.append(_Cohort(batch, copies, np.ones(len(copies), bool)))
+        self._cohorts.append(
+            _Cohort(batch, copies, np.ones(len(copies), bool), np.zeros(len(copies)))
+        )
 
     def _gather(self, parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
         """Each cohort's rows, in the order of the copies."""
         if len(parts) == 1:
             return parts[0]
         whole = np.empty((self.size, *parts[0].shape[1:]), parts[0].dtype)
-        for (_, copies, live), part in zip(self._cohorts, parts, strict=True):
+        for (_, copies, live, _), part in zip(self._cohorts, parts, strict=True):
             whole[copies[live]] = part[live]
         return whole
 
@@ -133,13 +141,19 @@ class _Episodes:
         if not valid or actions.min() < 0 or actions.max() >= len(self._turns):
             raise InputError(f"an action is a crane, from 0 to {len(self._turns) - 1}: {actions}")
         rewards, chosen, self.ended = [], [], self.ended.copy()
-        for batch, copies, live in self._cohorts:
+        for batch, copies, live, owed in self._cohorts:
             # What accrued before the first decision counts with it.
             before = batch.totals.copy() if batch.decisions_left < self.scenario.tasks else 0
-            going = batch.decisions_left > 0
+            going, (seen, _) = batch.decisions_left > 0, batch.shown()
             chosen.append(batch.step(self._turns[actions[copies]]) if going else 0 * copies)
             # Rounding can put a step with no idle time a hair above zero.
             rewards.append(np.minimum((before - batch.totals) @ self._units, 0))
+            if going and self._priced.any():
+                waste_m = seen[np.arange(len(seen)), chosen[-1], self._watched.index("waste_m")]
+                owed += rewards[-1][:, self._priced][:, 0]
+                paid = -waste_m / self.scenario.tasks if batch.decisions_left else owed.copy()
+                rewards[-1][:, self._priced] = paid[:, None]
+                owed -= paid
             if not batch.decisions_left:
                 self.ended[copies[live]] = True
         return self._gather(rewards), self._gather(chosen)
@@ -147,14 +161,15 @@ class _Episodes:
     def observe(self) -> tuple[Floats, Mask]:
         values, allowed = zip(*(cohort.batch.shown() for cohort in self._cohorts), strict=True)
         self.mask = self._gather(allowed)
-        return self._gather(values).reshape(self.size, -1).astype(np.float32), self.mask
+        shown = self._gather(values)[..., : len(self.features)]
+        return shown.astype(np.float32).reshape(self.size, -1), self.mask
 
     def frames(self) -> tuple[NDArray[np.uint8], ...]:
         from moo_dispatch.reporting.episode_plots import picture
 
         drawn = {
             copies[row]: picture(batch.episode(row), self.scenario.map.layout)
-            for batch, copies, live in self._cohorts
+            for batch, copies, live, _ in self._cohorts
             for row in np.flatnonzero(live).tolist()
         }
         return tuple(drawn[copy] for copy in sorted(drawn))

@@ -44,6 +44,29 @@ def test_rewards_add_up_to_minus_the_objectives_of_the_test_instances():
     assert np.array_equal(together.swapaxes(0, 1), alone)
 
 
+@pytest.mark.parametrize("features", ["extended", "all"])
+def test_priced_rewards_pay_each_steps_waste_and_leave_the_sum_and_the_rest_alone(features):
+    options = {"scenario": SMALL, "split": "test", "features": features}
+    plain, _ = episode(gym.make_vec(ID, 2, **options))
+    envs = gym.make_vec(ID, 2, priced_rewards=True, **options)
+    priced, _ = episode(envs)
+    assert priced.sum(axis=0) == pytest.approx(plain.sum(axis=0))
+    assert np.array_equal(priced[..., 0], plain[..., 0])
+    assert all(envs.unwrapped.reward_space.contains(reward) for reward in priced[:, 0])
+    env = gym.make(ID, **options | {"features": "all"})
+    (observation, info), waste = env.reset(), md.FEATURE_SETS["all"].index("waste_m")
+    for reward in priced[:-1, 0, 1]:
+        crane = nearest(observation, info)
+        expected = -observation.reshape(SMALL.cranes, -1)[crane, waste] / SMALL.tasks
+        assert reward == pytest.approx(expected, abs=1e-5)
+        observation, *_, info = env.step(crane)
+
+
+def test_priced_rewards_need_a_distance_to_price():
+    with pytest.raises(md.InputError, match="needs empty"):
+        gym.make(ID, scenario=SMALL, objectives="idle", priced_rewards=True)
+
+
 def test_a_masked_crane_stands_for_the_next_allowed_one():
     env = gym.make(ID, scenario=SMALL)
     env.reset(seed=0)
