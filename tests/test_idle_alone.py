@@ -65,7 +65,8 @@ rows = [{ run = "supply-demand" }, { run = "pamoo-es-idle" }]
 """
 
 
-def test_the_lstm_is_torchs_bidirectional_one_on_the_allowed_cranes_alone():
+@pytest.mark.parametrize("compiled", [False, True])
+def test_the_lstm_is_torchs_bidirectional_one_on_the_allowed_cranes_alone(compiled):
     torch.manual_seed(0)
     ours, theirs = AlongTheQuay(5, Architecture(width=4)), nn.LSTM(5, 4, 3, bidirectional=True)
     theirs.load_state_dict(
@@ -78,10 +79,14 @@ def test_the_lstm_is_torchs_bidirectional_one_on_the_allowed_cranes_alone():
     )
     inputs, allowed = torch.randn(20, 7, 5), torch.rand(20, 7) < 0.5
     allowed[:, 3] = True
-    for values, kept, states, last in zip(inputs, allowed, *ours(inputs, allowed), strict=True):
+    inputs[0] *= 100  # every gate is then wide open or shut
+    with torch.set_grad_enabled(not compiled):
+        forward = ours.fastest()
+    assert (forward is not ours) == compiled
+    for values, kept, states, last in zip(inputs, allowed, *forward(inputs, allowed), strict=True):
         expected, (ends, _) = theirs(values[kept])
-        assert torch.allclose(states[kept], expected, atol=1e-6)
-        assert torch.allclose(last, ends[-2:].flatten(), atol=1e-6)
+        assert torch.allclose(states[kept], expected, atol=2e-5)
+        assert torch.allclose(last, ends[-2:].flatten(), atol=2e-5)
 
 
 def test_the_scenarios_of_a_mix_take_turns():

@@ -44,6 +44,14 @@ def network(conditioned, kind=Attention, experts=0, gates=(), objectives="idle,e
         )
 
 
+def shortlisting():
+    with repeatable(np.random.default_rng(0)):
+        policy = Attention(FEATURE_SETS["thesis"], Architecture(gates=GATES, shortlist=2), True)
+        for weights in (policy.output, policy.products.knots):
+            weights.data.normal_()
+        return policy
+
+
 KINDS = {
     **RULES,
     "tree": random_expression(0, 30),
@@ -55,6 +63,7 @@ KINDS = {
         objectives=Objectives(THREE),
     ),
     "network of three": network(True, gates=GATES, objectives=THREE),
+    "shortlisting network": shortlisting(),
     "plain network": network(conditioned=False),
     "recurrent": network(False, Recurrent),
     "cross-scenario": network(False, CrossScenario, experts=1),

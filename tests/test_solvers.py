@@ -4,6 +4,7 @@ import json
 import random
 from dataclasses import FrozenInstanceError, replace
 from functools import cache
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ from moo_dispatch.simplex import lattice
 from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.solvers import base
 from moo_dispatch.solvers.base import Checkpoint, Problem
-from moo_dispatch.solvers.calibration import Calibration, calibrate, calibrate_surface
+from moo_dispatch.solvers.calibration import Calibration, Spacing, calibrate, calibrate_surface
 from moo_dispatch.solvers.general import ALL
 from moo_dispatch.solvers.gp.solvers import Gp
 from moo_dispatch.solvers.gp.trees import Grammar, seeded_deap
@@ -272,7 +273,7 @@ def test_gp_repeats_itself_and_learns_under_pymoos_other_algorithms(make):
     assert once[-1] - once[1]
 
 
-@pytest.mark.parametrize("spacing", ["angle", "length"])
+@pytest.mark.parametrize("spacing", get_args(Spacing))
 def test_calibrating_three_objectives_spreads_a_crowded_front_and_keeps_its_corners(spacing):
     def surface(weights):
         return 1 - weights**3 / (weights**3).sum(axis=1, keepdims=True)
@@ -289,12 +290,19 @@ def test_calibration_interpolates_by_angle_as_in_equation_5_9():
     assert calibrate([0, 0.5, 1], [[1, 0], middle, [0, 1]], [0, 0.5, 1]) == [0, 0.625, 1]
 
 
+def test_calibration_from_the_worst_corner_measures_its_angles_there():
+    # Seen from (1, 1), the middle policy lies 30 degrees from the first.
+    middle = [1 - 0.8 * np.sin(np.pi / 6), 1 - 0.8 * np.cos(np.pi / 6)]
+    front = [[1, 0], middle, [0, 1]]
+    assert calibrate([0, 0.5, 1], front, [0, 0.5, 1], "reference-angle") == [0, 0.625, 1]
+
+
 def test_calibration_by_length_spaces_points_evenly_along_the_front():
     front = [[1, 0], [0.75, 0.25], [0, 1]]
     assert calibrate([0, 0.5, 1], front, [0, 0.25, 0.625, 1], "length") == [0, 0.5, 0.75, 1]
 
 
-@pytest.mark.parametrize("spacing", ["angle", "length"])
+@pytest.mark.parametrize("spacing", get_args(Spacing))
 def test_calibration_leaves_an_even_front_alone(spacing):
     weights = even_preferences(11)
     assert calibrate(weights, [[1 - w, w] for w in weights], weights, spacing) == pytest.approx(

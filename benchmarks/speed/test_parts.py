@@ -66,8 +66,9 @@ def test_training(each, size, name):
     checkpoints = solver.solve(problem, 10**6, 0)
     next(checkpoints)
     before, row = problem.episodes, f"A training episode of `{name}`"
-    count = getattr(solver, "episodes", 128 if name == "pamoo-es" else 48)
-    each(lambda: list(islice(checkpoints, 1)), row, count)
+    iterations = 16 if name == "pamoo" else 1  # most of them compiled
+    count = iterations * getattr(solver, "episodes", 128 if name.startswith("pamoo") else 48)
+    each(lambda: list(islice(checkpoints, iterations)), row, count)
     assert problem.episodes == before + count
 
 

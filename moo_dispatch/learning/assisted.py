@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.learning.attention import Attention
+from moo_dispatch.learning.networks import Describe
 from moo_dispatch.learning.recurrent import AlongTheQuay, Recurrent
 from moo_dispatch.learning.settings import Architecture
 from moo_dispatch.policies.stored import Header
@@ -23,10 +24,17 @@ class Fusion(Attention):
     def described_by(self) -> int:
         return sum(expert.architecture.hidden for expert in self.experts)
 
-    def describe(self, inputs: Tensor, allowed: Tensor) -> Tensor:
-        values = inputs * self.spread + self.centre
-        views = [e.embeddings((values - e.centre) / e.spread, allowed) for e in self.experts]
-        return torch.cat(views, dim=-1)
+    def describer(self) -> Describe:
+        experts = [(expert.embedder(), expert.centre, expert.spread) for expert in self.experts]
+
+        def describe(inputs: Tensor, allowed: Tensor) -> Tensor:
+            values = inputs * self.spread + self.centre
+            views = [
+                embed((values - centre) / spread, allowed) for embed, centre, spread in experts
+            ]
+            return torch.cat(views, dim=-1)
+
+        return describe
 
 
 class CrossScenario(Fusion):
@@ -48,6 +56,11 @@ class CrossScenario(Fusion):
             nn.Sigmoid(),
         )
 
-    def describe(self, inputs: Tensor, allowed: Tensor) -> Tensor:
-        advice = self.gate(inputs) * super().describe(inputs, allowed)
-        return torch.cat([advice, self.after_lstm(self.lstm(inputs, allowed)[0])], dim=-1)
+    def describer(self) -> Describe:
+        expert, lstm = super().describer(), self.lstm.fastest()
+
+        def describe(inputs: Tensor, allowed: Tensor) -> Tensor:
+            advice = self.gate(inputs) * expert(inputs, allowed)
+            return torch.cat([advice, self.after_lstm(lstm(inputs, allowed)[0])], dim=-1)
+
+        return describe

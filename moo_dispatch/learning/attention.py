@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from moo_dispatch.learning.networks import MASKED, Network, output_weights, pick
+from moo_dispatch.learning.networks import MASKED, Describe, Logits, Network, output_weights, pick
 
 
 class Attention(Network):
@@ -12,12 +12,12 @@ class Attention(Network):
 
     @property
     def described_by(self) -> int:
-        """The width of what `describe` gives."""
+        """The width of what `describer` gives."""
         return len(self.features)
 
-    def describe(self, inputs: Tensor, allowed: Tensor) -> Tensor:  # noqa: ARG002
-        """The vector from which each crane's embedding is made."""
-        return inputs
+    def describer(self) -> Describe:
+        """It gives the vector from which each crane's embedding is made."""
+        return lambda inputs, _: inputs
 
     def build(self) -> None:
         width, hidden = self.architecture.width, self.architecture.hidden
@@ -30,28 +30,57 @@ class Attention(Network):
         norm = nn.LayerNorm if self.architecture.layer_norm else nn.Identity
         self.after_attention, self.after_feed_forward = norm(width), norm(width)
         self.output = output_weights(width)
+        if self.shortlist:  # the layers then correct the products, and start by not doing so
+            nn.init.zeros_(self.output)
         if self.conditioned:
             self.preference = nn.Sequential(
                 nn.Linear(len(self.objectives), width), nn.ReLU(), nn.Linear(width, width)
             )
 
-    def logits(
-        self, inputs: Tensor, allowed: Tensor, preference: Tensor, among: Tensor | None
-    ) -> Tensor:
-        def heads(vectors: Tensor) -> Tensor:
-            return vectors.view(*vectors.shape[:2], self.architecture.heads, -1).transpose(1, 2)
+    def _folded(self, embedding: Tensor, offset: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The attention block's two linear maps, with their biases, on unembedded vectors.
 
-        described, mask = self.describe(inputs, allowed), torch.where(allowed, 0.0, MASKED)
-        vectors: Tensor = self.embed(described)
-        key, value = heads(self.key(vectors)), heads(self.value(vectors))
-        if among is not None:
-            vectors = self.embed(pick(described, among))
-        query = heads(self.query(vectors))
-        seen = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
-        vectors = self.after_attention(vectors + self.merge(seen.transpose(1, 2).flatten(2)))
-        vectors = self.after_feed_forward(vectors + self.feed_forward(vectors))
-        if not self.conditioned:
-            return torch.as_tensor(vectors @ self.output)
+        All between the embedding and the softmax is linear, and so is all after it. Multiplied
+        out, every head attends to the same few numbers, and the work doesn't grow with the width.
+        """
+        heads, affine = self.architecture.heads, torch.cat([embedding, offset[:, None]], dim=1)
+        query, key, value = (
+            torch.unflatten(layer.weight @ affine, 0, (heads, -1))
+            for layer in (self.query, self.key, self.value)
+        )
+        # Each crane's vector ends in its mask, which every query weighs by 1 and the merging by 0.
+        asking = functional.pad(key[..., :-1].mT @ query / query.shape[1] ** 0.5, (0, 0, 0, 1))
+        asking_bias = functional.pad(asking[:, :-1, -1], (0, 1), value=1.0).flatten()
+        merged = torch.einsum("whd,hdf->whf", self.merge.weight.view(len(affine), heads, -1), value)
+        bias = offset + self.merge.bias + merged[..., -1].sum(dim=1)
+        merging = functional.pad(merged[..., :-1], (0, 1)).flatten(1)
+        return asking[..., :-1].flatten(0, 1), asking_bias, merging, bias
+
+    def layers_at(self, preference: Tensor) -> Logits:
+        describe, embedding, offset = self.describer(), self.embed.weight[:], self.embed.bias[:]
+        embeds_first = self.described_by > len(embedding)  # whichever is narrower is attended to
+        if embeds_first:
+            embedding, offset = torch.eye(len(offset), device=offset.device), offset * 0
+        asking, asking_bias, merging, bias = self._folded(embedding, offset)
         # The Hadamard product is taken with the output weights: the same sum, for less work.
-        emphasis = 1 + self.preference(preference * 4 - 2)
-        return torch.as_tensor(vectors * (emphasis * self.output)[:, None]).sum(-1)
+        output = self.output[:, None]
+        if self.conditioned:
+            emphasis = self.preference(preference * 4 - 2) + (not self.architecture.plain_product)
+            output = emphasis[..., None] * output
+
+        def logits(inputs: Tensor, allowed: Tensor, among: Tensor | None) -> Tensor:
+            cranes = describe(inputs, allowed)
+            cranes = self.embed(cranes) if embeds_first else cranes
+            own = (cranes if among is None else pick(cranes, among)).flatten(0, 1)
+            cranes = torch.cat([cranes, torch.where(allowed, 0.0, MASKED)[..., None]], dim=-1)
+            queries = torch.addmm(asking_bias, own, asking.T).view(len(cranes), -1, cranes.shape[2])
+            seen = torch.bmm(torch.bmm(queries, cranes.mT).softmax(dim=-1), cranes).view(
+                len(own), -1
+            )
+            vectors = self.after_attention(
+                torch.addmm(bias, own, embedding.T).addmm_(seen, merging.T)
+            )
+            vectors = self.after_feed_forward(self.feed_forward(vectors).add_(vectors))
+            return torch.as_tensor(vectors.view(len(cranes), -1, len(bias)) @ output)[..., 0]
+
+        return logits

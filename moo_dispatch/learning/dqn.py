@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from moo_dispatch.learning.networks import Network
+from moo_dispatch.learning.networks import Logits, Network
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.settings import DqnSettings
 from moo_dispatch.simulator.episodes import Batch
@@ -44,7 +44,10 @@ class HyperHeuristic(Network):
         outputs: Tensor = self.layers(summary)
         return outputs[:, :1] + 0.1 * (outputs[:, 1:] - outputs[:, 1:].mean(dim=1, keepdim=True))
 
-    def logits(self, inputs: Tensor, allowed: Tensor, _: Tensor, among: Tensor | None) -> Tensor:  # noqa: ARG002
+    def layers_at(self, _: Tensor) -> Logits:
+        return self._logits
+
+    def _logits(self, inputs: Tensor, allowed: Tensor, _: Tensor | None) -> Tensor:
         weights = self.rules[self.values(self.summarise(inputs, allowed)).argmax(dim=1)]
         return -(inputs @ (weights * self.spread)[..., None])[..., 0]
 
@@ -81,7 +84,7 @@ class DoubleDqn:
         rules, transitions = network.rules.cpu().numpy().astype(float), []
 
         def summary() -> Tensor:
-            return network.summarise(*network.read(batch.observe())[:2])
+            return network.summarise(*network.read_state(*batch.shown()))
 
         after = summary()
         while batch.decisions_left:

@@ -1,6 +1,6 @@
 """What every dispatching network shares: standardised inputs, masking and the product path."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -12,17 +12,21 @@ from torch import Tensor, nn
 from moo_dispatch.errors import InputError
 from moo_dispatch.learning.products import Products
 from moo_dispatch.learning.settings import Architecture
-from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
+from moo_dispatch.objectives import DEFAULT_OBJECTIVES, ManyWeights, Objectives
 from moo_dispatch.policies.stored import Arrays, Header
 from moo_dispatch.simulator.episodes import Observation
 from moo_dispatch.simulator.features import CROWDED
 
 MASKED = -1e9
+# From standardised inputs and the allowed cranes, the logits of some (batch, few) or of all (None).
+Logits = Callable[[Tensor, Tensor, Tensor | None], Tensor]
+Describe = Callable[[Tensor, Tensor], Tensor]  # from the first two, a vector for each crane
 
 
 def pick(vectors: Tensor, among: Tensor) -> Tensor:
     """Rows `among` (batch, few) of `vectors` (batch, cranes, width)."""
-    return vectors[torch.arange(len(among), device=among.device)[:, None], among]
+    firsts = torch.arange(len(among), device=among.device)[:, None] * vectors.shape[1]
+    return vectors.flatten(0, 1).index_select(0, (firsts + among).flatten()).view(*among.shape, -1)
 
 
 def output_weights(width: int) -> nn.Parameter:
@@ -50,6 +54,7 @@ class Network(nn.Module):
         self.register_buffer("centre", torch.zeros(len(features)))
         self.register_buffer("spread", torch.ones(len(features)))
         self.experts: Any = nn.ModuleList(experts).requires_grad_(False)
+        self.shortlist = architecture.shortlist if architecture.gates else 0
         self.build()
         gates, weights = architecture.gates, len(objectives) if conditioned else 1
         self.products = Products(features, gates, weights) if gates else None
@@ -58,10 +63,8 @@ class Network(nn.Module):
         """Make the layers."""
         raise NotImplementedError
 
-    def logits(
-        self, inputs: Tensor, allowed: Tensor, preference: Tensor, among: Tensor | None
-    ) -> Tensor:
-        """The layers' share of `forward`."""
+    def layers_at(self, preference: Tensor) -> Logits:
+        """The layers' share of `at`."""
         raise NotImplementedError
 
     def scale_inputs(self, centre: NDArray[np.float64], spread: NDArray[np.float64]) -> None:
@@ -70,32 +73,55 @@ class Network(nn.Module):
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         """On the network's device, and in its precision if the array holds fractions."""
-        kind = torch.float32 if array.dtype.kind == "f" else None
-        return torch.from_numpy(array).to(self.centre.device, kind)
+        array = array.astype(np.float32) if array.dtype.kind == "f" else array
+        return torch.from_numpy(array).to(self.centre.device)
+
+    def read_state(
+        self, values: NDArray[np.float64], allowed: NDArray[np.bool_]
+    ) -> tuple[Tensor, Tensor]:
+        """Standardised inputs, and the cranes that it may choose."""
+        if CROWDED in self.features:
+            allowed = allowed & (values[..., self.features.index(CROWDED)] == 0)
+        return self.tensor(values).sub_(self.centre).div_(self.spread), self.tensor(allowed)
+
+    def read_preference(self, weights: ManyWeights) -> Tensor:
+        preference = self.objectives.weights(weights).astype(np.float32)
+        preference[:, -1] = 1 - preference[:, :-1].sum(axis=1)  # so that rounding leaves a sum of 1
+        return self.tensor(preference)
 
     def read(self, observation: Observation) -> tuple[Tensor, Tensor, Tensor]:
         """The arguments of `forward`."""
-        inputs = (self.tensor(observation.values) - self.centre).div_(self.spread)
-        preference = self.objectives.weights(observation.weights).astype(np.float32)
-        preference[:, -1] = 1 - preference[:, :-1].sum(axis=1)  # so that rounding leaves a sum of 1
-        allowed = observation.allowed
-        if CROWDED in self.features:
-            allowed = allowed & (observation[CROWDED] == 0)
-        return inputs, self.tensor(allowed), self.tensor(preference)
+        state = self.read_state(observation.values, observation.allowed)
+        return *state, self.read_preference(observation.weights)
+
+    def at(self, preference: Tensor) -> Logits:
+        """The network at a preference for each episode, until its weights change.
+
+        What is the same at every decision is worked out once. Masked cranes affect no others.
+        """
+        layers = self.layers_at(preference)
+        products, shortlist = self.products and self.products.at(preference), self.shortlist
+
+        def logits(inputs: Tensor, allowed: Tensor, among: Tensor | None) -> Tensor:
+            scores = torch.where(allowed, 0.0, MASKED)
+            scores = scores + products(inputs) if products else scores
+            if not shortlist:
+                scores = scores if among is None else scores.gather(1, among)
+                return scores + layers(inputs, allowed, among)
+            best = scores.topk(min(shortlist, scores.shape[1]), sorted=False).indices
+            are_open = allowed.gather(1, best)
+            changes = layers(pick(inputs, best), are_open, None) * are_open
+            # Centred, so that they reorder the shortlist without moving it past the others.
+            mean = changes.sum(dim=1, keepdim=True) / are_open.sum(dim=1, keepdim=True)
+            scores = scores.scatter_add(1, best, changes - mean)
+            return scores if among is None else scores.gather(1, among)
+
+        return logits
 
     def forward(
         self, inputs: Tensor, allowed: Tensor, preference: Tensor, among: Tensor | None = None
     ) -> Tensor:
-        """Logits (batch, cranes) from standardised inputs. Masked cranes affect no others.
-
-        With `among` (batch, few), only those cranes' logits are given.
-        """
-        offset, own = torch.where(allowed, 0.0, MASKED), inputs
-        if among is not None:
-            offset, own = offset.gather(1, among), pick(inputs, among)
-        if self.products is not None:
-            offset = offset + self.products(own, preference)
-        return self.logits(inputs, allowed, preference, among) + offset
+        return self.at(preference)(inputs, allowed, among)
 
     def score(self, observation: Observation) -> NDArray[np.float32]:
         with torch.inference_mode():

@@ -4,15 +4,16 @@ from copy import deepcopy
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from moo_dispatch.learning.networks import Network
 
 
 class Optimiser:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, part: nn.Module | None = None) -> None:
+        """It trains that `part` of the network, or all."""
         self.network = network
-        learnt = [weights for weights in network.parameters() if weights.requires_grad]
+        learnt = [weights for weights in (part or network).parameters() if weights.requires_grad]
         self._adam = torch.optim.Adam(learnt, fused=True)
 
     def descend(self, loss: Tensor, learning_rate: float) -> None:

@@ -1,9 +1,12 @@
 """The network for one objective (the thesis's section 4.2): an LSTM along the quay."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
-from moo_dispatch.learning.networks import Network, output_weights
+from moo_dispatch.learning.lstm_kernel import compiled
+from moo_dispatch.learning.networks import Describe, Logits, Network, output_weights
 from moo_dispatch.learning.settings import Architecture
 
 OUTPUT_SCALE = 4.0  # tanh bounds the embeddings, and a decisive policy needs logits far apart
@@ -41,6 +44,13 @@ class AlongTheQuay(nn.Module):
         places = (allowed.cumsum(dim=1) - 1).clamp(min=0) * batch + rows[:, None]
         return states.flatten(0, 1).index_select(0, places.flatten()).view(*places.shape, -1), last
 
+    def fastest(self) -> Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]:
+        """`forward`, until the weights change. torch alone gives gradients, and runs on a GPU."""
+        weights = next(self.parameters())
+        if not weights.is_cpu or (torch.is_grad_enabled() and weights.requires_grad):
+            return self
+        return compiled(zip(self.eastward, self.westward, strict=True))
+
 
 class Recurrent(Network):
     """The logits are Bahdanau's attention scores, with the LSTM's last states as the query."""
@@ -52,11 +62,22 @@ class Recurrent(Network):
         self.query = nn.Linear(2 * width, hidden)
         self.output = output_weights(hidden)
 
-    def embeddings(self, inputs: Tensor, allowed: Tensor) -> Tensor:
-        """(batch, cranes, hidden): what this network knows, as other networks read it."""
-        states, last = self.lstm(inputs, allowed)
-        return torch.tanh(self.key(states) + self.query(last)[:, None])
+    def embedder(self) -> Describe:
+        """What this network knows of each crane, as other networks read it."""
+        lstm = self.lstm.fastest()
 
-    def logits(self, inputs: Tensor, allowed: Tensor, _: Tensor, among: Tensor | None) -> Tensor:
-        logits = OUTPUT_SCALE * self.embeddings(inputs, allowed) @ self.output
-        return logits if among is None else logits.gather(1, among)
+        def embeddings(inputs: Tensor, allowed: Tensor) -> Tensor:
+            states, last = lstm(inputs, allowed)
+            sums: Tensor = self.key(states).add_(self.query(last)[:, None])
+            return sums.mul_(2).sigmoid_().mul(2).sub_(1)  # tanh, in half of torch's time
+
+        return embeddings
+
+    def layers_at(self, _: Tensor) -> Logits:
+        embeddings, output = self.embedder(), OUTPUT_SCALE * self.output
+
+        def logits(inputs: Tensor, allowed: Tensor, among: Tensor | None) -> Tensor:
+            scores = embeddings(inputs, allowed) @ output
+            return scores if among is None else scores.gather(1, among)
+
+        return logits

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from moo_dispatch.policies.scorer import GATES
 from moo_dispatch.settings import Share, settings
@@ -17,7 +24,10 @@ class Architecture:
     hidden: Size = 32
     layers: Annotated[int, Field(ge=1, le=8)] = 3  # of an LSTM
     layer_norm: bool = False
+    plain_product: bool = False  # with the preference's embedding itself, not with 1 plus it
     gates: tuple[str, ...] = ()  # if any, a path round the network multiplies each feature by them
+    # If not 0, and there is such a path, the layers see only this many cranes: its best.
+    shortlist: Annotated[int, Field(ge=0)] = 0
 
     def __post_init__(self) -> None:
         if self.width % self.heads:
@@ -34,6 +44,11 @@ class Exploration:
     # Updates look at this many cranes, the likeliest: the rest cost time and are seldom chosen.
     shortlist: PositiveInt = 6
     softness: PositiveFloat = 2.0  # the temperature of the softmax that weighs them
+    # The path round the network, if there is one, steps along its natural gradient: the noise is
+    # whitened, and the step is taken at once and not by descent.
+    natural: bool = False
+    # With it, each iteration is followed by this many for that path alone, in the compiled loop.
+    compiled: NonNegativeInt = 0
 
 
 @settings
@@ -46,6 +61,7 @@ class PpoSettings:
         Exploration | None, BeforeValidator(lambda value: None if value is False else value)
     ] = Exploration()
     ranked: bool = True  # advantages are ranks in the group, not differences from its mean
+    standardised: bool = False  # those differences are divided by their spread
     kept_share: Annotated[float, Field(gt=0, le=1)] = 0.15  # of the steps, for the update
     epochs: PositiveInt = 1
     minibatch: PositiveInt = 256
@@ -63,6 +79,8 @@ class PpoSettings:
         return fields
 
 
+NATURAL = Exploration(size=2.0, step=2.5, natural=True, compiled=15)
+NATURAL_GRADIENT = PpoSettings(groups=16, exploration=NATURAL, kept_share=0.02, learning_rate=1e-4)
 WITHOUT_PRODUCTS = PpoSettings(learning_rate=4e-3)  # the layers then have all the moving to do
 
 

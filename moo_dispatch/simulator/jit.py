@@ -35,14 +35,15 @@ def _drop_empty_files(folder: Path) -> None:
                 path.unlink()
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """An entry point, cached on disk."""
+    options = _OPTIONS | options
     # Numba only notices edits to the defining file, so the cache's name covers all the others.
     function.__qualname__ += "_" + source_digest("terminal", "simulator")
     try:
-        compiled = njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled = njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # no folder can hold the cache
-        return cast("Function", njit(nogil=True, **_OPTIONS)(function))
+        return cast("Function", njit(nogil=True, **options)(function))
     if compiled is not function:
         _drop_empty_files(Path(compiled.stats.cache_path))
     return cast("Function", compiled)

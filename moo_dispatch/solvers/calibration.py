@@ -17,7 +17,7 @@ from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.spread import Spread
 
-Spacing = Literal["angle", "length"]
+Spacing = Literal["angle", "reference-angle", "length"]
 NEGLIGIBLE = 0.01  # of an objective's range
 CANDIDATE_DIVISIONS = 60
 
@@ -28,6 +28,11 @@ def _by_angle(weights: Points, first: Points, second: Points, wanted: Points) ->
     angles = isotonic_regression(np.arctan2(second, first)).x
     aimed = np.interp(np.arctan2(wanted, 1 - wanted), angles + 1e-9 * weights, weights)
     return np.where(np.isin(wanted, (0, 1)), wanted, aimed)
+
+
+def _by_reference_angle(weights: Points, first: Points, second: Points, wanted: Points) -> Points:
+    """The other reading of Eq. 5.9: w aims along (w, 1 - w) from the front's worst corner."""
+    return _by_angle(weights, 1 - second, 1 - first, wanted)
 
 
 def _by_length(weights: Points, first: Points, second: Points, wanted: Points) -> Points:
@@ -48,7 +53,9 @@ def calibrate(
     `objectives` are the two measured at the rising `preferences`.
     """
     first, second = np.maximum(Box.min_max([objectives]).normalise(objectives), 0).T
-    space = _by_angle if spacing == "angle" else _by_length
+    space = {"angle": _by_angle, "reference-angle": _by_reference_angle, "length": _by_length}[
+        spacing
+    ]
     weights = space(np.asarray(preferences, float), first, second, np.asarray(wanted, float))
     return list(weights.round(4).tolist())
 
@@ -56,18 +63,20 @@ def calibrate(
 def calibrate_surface(front: Points, wanted: Points, spacing: Spacing) -> Points:
     """The same for three objectives, whose `front` was measured at a lattice of preferences.
 
-    By angle, weights w aim along 1 - w. By length, each point is the farthest from those before.
+    Weights w aim along 1 - w from the ideal corner, or along w from the worst.
+    By length, each point is the farthest from those before.
     """
     candidates = lattice(3, CANDIDATE_DIVISIONS) / CANDIDATE_DIVISIONS
     points = knot_shares(candidates, len(front)) @ Box.min_max([front]).normalise(front)
-    directions = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
+    rays, aims = (points, 1 - wanted) if spacing == "angle" else (1 - points, wanted)
+    directions = rays / np.maximum(np.linalg.norm(rays, axis=1, keepdims=True), 1e-9)
     corners = wanted.max(axis=1) == 1
     taken = np.zeros(len(wanted), int)
     taken[corners] = (wanted[corners] @ candidates.T).argmax(axis=1)
     placed = corners.copy()
     for row in np.flatnonzero(~corners):
-        if spacing == "angle":
-            merit = directions @ (1 - wanted[row])
+        if spacing != "length":
+            merit = directions @ aims[row]
         else:
             merit = np.linalg.norm(points[:, None] - points[taken[placed]], axis=-1).min(axis=1)
         merit[taken[placed]] = -np.inf

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.learning.settings import (
+    NATURAL,
+    NATURAL_GRADIENT,
     WITHOUT_PRODUCTS,
     Architecture,
     ImitationSettings,
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from moo_dispatch.learning.networks import Network
 
 QUICK: dict[str, Any] = {
-    "ppo": PpoSettings(groups=4, group=4),
+    "ppo": replace(NATURAL_GRADIENT, groups=4, group=4, exploration=replace(NATURAL, step=1.0)),
     "imitation": ImitationSettings(episodes=11, updates=150),
 }
 QUICK_WITHOUT_PRODUCTS: dict[str, Any] = QUICK | {
@@ -48,8 +50,8 @@ def thesis_budget(iterations: int) -> int:
 
 @settings
 class NetworkSettings(BaseSolver):
-    architecture: Architecture = Architecture(gates=GATES)
-    ppo: PpoSettings = PpoSettings()
+    architecture: Architecture = Architecture(gates=GATES, shortlist=4)
+    ppo: PpoSettings = NATURAL_GRADIENT
     imitation: ImitationSettings = ImitationSettings()
     warm_start: bool = True
     scalarisation: Scalarisation = "weighted-sum"

@@ -6,11 +6,14 @@ import numpy as np
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.learning.imitation import imitate
+from moo_dispatch.learning.natural_gradient import NaturalGradient
 from moo_dispatch.learning.optimiser import Optimiser
 from moo_dispatch.learning.ppo import Ppo
 from moo_dispatch.learning.repeatable import repeatable
 from moo_dispatch.objectives import Weights, stacked
 from moo_dispatch.policies.base import Member
+from moo_dispatch.simulator.features import CROWDED
+from moo_dispatch.simulator.program import Program
 from moo_dispatch.solvers.base import Problem, State
 from moo_dispatch.solvers.driver import Training
 from moo_dispatch.solvers.network_settings import NetworkSettings
@@ -43,7 +46,9 @@ class PpoTraining(Training):
         problem, settings, lesson = self.problem, self.settings, self.settings.imitation
         with repeatable(self.rng):
             shown, network = demonstrate(problem, lesson.episodes), settings.network(problem)
-            network.to(problem.device).scale_inputs(shown.centre, shown.spread)
+            # The compiled loop ignores crowding's weights, so its input must be 0 when uncrowded.
+            counts = [not (network.shortlist and name == CROWDED) for name in problem.features]
+            network.to(problem.device).scale_inputs(shown.centre * counts, shown.spread)
             self.ppo = Ppo(network, settings.ppo)
             self.scalariser = (
                 Tchebycheff(problem.objectives, shown.results)
@@ -58,7 +63,8 @@ class PpoTraining(Training):
                     rule = shown.rule(stacked(self.served))
                 wanted = -(seen.values * rule[:, None]).sum(axis=-1) / lesson.temperature
                 rates = (lesson.learning_rate * left).tolist()
-                imitate(Optimiser(network), seen, wanted, lesson.minibatch, rates)
+                part = network.products if network.shortlist else None  # its layers start silent
+                imitate(Optimiser(network, part), seen, wanted, lesson.minibatch, rates)
                 self.scalariser.record(shown.preferences, shown.results)
 
     def step(self, progress: float) -> None:
@@ -69,23 +75,37 @@ class PpoTraining(Training):
         else:
             weights = np.tile(objectives.weights(self.served[0]), (self.groups, 1))
         rows = np.repeat(np.arange(self.groups), settings.group)
-        batch = problem.start(problem.training(self.groups).take(rows), problem.features)
+        instances, preferences = problem.training(self.groups), objectives.named(weights[rows])
 
-        def advantages() -> Array:
-            results = objectives.of(batch.outcomes).reshape(self.groups, settings.group, -1)
+        def advantages(results: Array) -> Array:
+            results = results.reshape(self.groups, settings.group, -1)
             self.scalariser.record(objectives.named(weights), results.mean(axis=1))
             costs = self.scalariser.costs(objectives.named(weights), results)
             centred = costs - costs.mean(axis=1, keepdims=True)
+            if settings.standardised:
+                centred /= costs.std(axis=1, keepdims=True) + 1e-9
             return -standard_ranks(costs) if settings.ranked else -centred
 
+        def play(programs: list[Program]) -> Array:
+            return advantages(problem.play_programs(programs, instances, rows[:, None]))
+
         with repeatable(self.rng):
-            self.ppo.iterate(batch, objectives.named(weights[rows]), advantages, progress)
+            explorer = self.ppo.explorer
+            if isinstance(explorer, NaturalGradient) and self.done % (
+                1 + explorer.settings.compiled
+            ):
+                explorer.iterate_compiled(preferences, play, progress)
+                return
+            batch = problem.start(instances.take(rows), problem.features)
+            self.ppo.iterate(
+                batch, preferences, lambda: advantages(objectives.of(batch.outcomes)), progress
+            )
 
     def state(self) -> State:
-        return self.ppo.optimiser.state() | {"scalariser": self.scalariser.state()}
+        return self.ppo.state() | {"scalariser": self.scalariser.state()}
 
     def restore(self, state: State) -> None:
-        self.ppo.optimiser.restore(state)
+        self.ppo.restore(state)
         self.scalariser.restore(state["scalariser"])
 
     def members(self, state: State) -> list[Member]:

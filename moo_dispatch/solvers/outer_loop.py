@@ -33,7 +33,7 @@ class OuterLoop(NetworkSettings):
 PRESETS = {
     "outer-loop": presets(
         OuterLoop(),
-        (100, 4_000, 12_000),
+        (100, 20_000, 165_000),
         quick=OuterLoop(**QUICK),
         paper=OuterLoop(from_neighbour=False),
     )

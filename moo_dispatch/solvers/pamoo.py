@@ -1,6 +1,7 @@
 """PAMOO: one network for all preferences, trained by PPO (the thesis's Algorithm 2)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -71,16 +72,18 @@ class PolicyFusion(Pamoo):
 
 
 _THESIS = Pamoo(
-    architecture=Architecture(width=128, heads=8, hidden=128, layer_norm=True),
-    ppo=THESIS_PPO,
+    architecture=Architecture(width=64, hidden=64, layer_norm=True, plain_product=True),
+    ppo=replace(
+        THESIS_PPO, standardised=True, epochs=1, minibatch=128, learning_rate=1.6e-4, decay=True
+    ),
     training_preferences=11,
     warm_start=False,
     scalarisation="tchebycheff",
 )
 PRESETS = {
-    "pamoo": presets(Pamoo(), (100, 4_000, 6_000), quick=Pamoo(**QUICK)),
+    "pamoo": presets(Pamoo(), (100, 32_000, 32_000), quick=Pamoo(**QUICK)),
     "pamoo-thesis": presets(
-        _THESIS, (thesis_budget(2), thesis_budget(200), thesis_budget(200)), features="thesis"
+        _THESIS, (thesis_budget(2), thesis_budget(6_000), thesis_budget(6_000)), features="thesis"
     ),
     "policy-fusion": presets(
         PolicyFusion(), (50, 1_500, 3_000), quick=PolicyFusion(**QUICK_WITHOUT_PRODUCTS)
