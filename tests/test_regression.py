@@ -13,8 +13,8 @@ import pytest
 from moo_dispatch.experiments import published
 from moo_dispatch.experiments.profiles import PROFILES
 from moo_dispatch.experiments.store import RunStore
+from moo_dispatch.learning.exploration import ParameterNoise
 from moo_dispatch.learning.optimiser import Optimiser
-from moo_dispatch.learning.ppo import ParameterNoise
 from moo_dispatch.solvers import evolution_strategies, racing
 from moo_dispatch.solvers.gp.operators import Breeding
 from moo_dispatch.studies import gate
@@ -68,13 +68,13 @@ def test_it_fails_for_a_changed_simulator(tmp_path):
     assert {verdicts[name] for name in compiled} <= {"FELL", "ROSE"}
 
 
-def no_pull(self, network, rollout, advantages, left, loss=ParameterNoise.loss):
-    return loss(self, network, rollout, 0 * advantages, left)
+def no_pull(self, advantages, left, favoured=ParameterNoise.favoured):
+    return favoured(self, 0 * advantages, left)
 
 
 NO_RANKS = (evolution_strategies, "standard_ranks", lambda costs: 0 * costs)
 NO_BREEDING = (Breeding, "_child", lambda _self, mother, _father: mother)
-NO_PULL = (ParameterNoise, "loss", no_pull)
+NO_PULL = (ParameterNoise, "favoured", no_pull)
 NO_STEPS = (Optimiser, "descend", lambda *_: None)
 NO_CHOICE = (racing, "best_subset", lambda points, size: np.arange(len(points))[-size:])
 FAULTS = {

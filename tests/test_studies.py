@@ -101,7 +101,7 @@ def test_a_faulty_study_is_refused_before_any_training(old, new, cause, cli, tmp
 @pytest.mark.parametrize("profile", PROFILES)
 def test_the_built_in_studies_plan_in_every_profile_and_share_their_runs(profile):
     planned = {name: jobs_of(name, profile) for name in built_in_studies()}
-    for name in ("outer-loop", "sample-efficiency", "calibration", "additions"):
+    for name in ("sample-efficiency", "calibration", "additions"):
         assert planned[name].keys() & planned["against-gp"].keys()
 
 

@@ -74,12 +74,9 @@ class Attention(Network):
             own = (cranes if among is None else pick(cranes, among)).flatten(0, 1)
             cranes = torch.cat([cranes, torch.where(allowed, 0.0, MASKED)[..., None]], dim=-1)
             queries = torch.addmm(asking_bias, own, asking.T).view(len(cranes), -1, cranes.shape[2])
-            seen = torch.bmm(torch.bmm(queries, cranes.mT).softmax(dim=-1), cranes).view(
-                len(own), -1
-            )
-            vectors = self.after_attention(
-                torch.addmm(bias, own, embedding.T).addmm_(seen, merging.T)
-            )
+            seen = torch.bmm(torch.bmm(queries, cranes.mT).softmax(dim=-1), cranes)
+            vectors = torch.addmm(bias, own, embedding.T).addmm_(seen.view(len(own), -1), merging.T)
+            vectors = self.after_attention(vectors)
             vectors = self.after_feed_forward(self.feed_forward(vectors).add_(vectors))
             return torch.as_tensor(vectors.view(len(cranes), -1, len(bias)) @ output)[..., 0]
 

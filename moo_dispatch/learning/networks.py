@@ -13,6 +13,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.learning.products import Products
 from moo_dispatch.learning.settings import Architecture
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, ManyWeights, Objectives
+from moo_dispatch.policies.base import Prepared
 from moo_dispatch.policies.stored import Arrays, Header
 from moo_dispatch.simulator.episodes import Observation
 from moo_dispatch.simulator.features import CROWDED
@@ -34,7 +35,7 @@ def output_weights(width: int) -> nn.Parameter:
     return nn.Parameter(torch.randn(width, device="cpu") / width**0.5)
 
 
-class Network(nn.Module):
+class Network(nn.Module, Prepared):
     """A policy in torch. `experts` are trained networks whose view of the cranes it reads."""
 
     centre: Tensor
@@ -123,10 +124,22 @@ class Network(nn.Module):
     ) -> Tensor:
         return self.at(preference)(inputs, allowed, among)
 
+    def scorer(self) -> Callable[[Observation], NDArray[np.float32]]:
+        """`score` until the weights change. It calls `at` again only for a new preference."""
+        last: tuple[Tensor, Logits] | None = None
+
+        @torch.inference_mode()
+        def score(observation: Observation) -> NDArray[np.float32]:
+            nonlocal last
+            inputs, allowed, preference = self.read(observation)
+            if last is None or not torch.equal(last[0], preference.cpu()):
+                last = preference.cpu(), self.at(preference)
+            return -last[1](inputs, allowed, None).cpu().numpy()
+
+        return score
+
     def score(self, observation: Observation) -> NDArray[np.float32]:
-        with torch.inference_mode():
-            logits: Tensor = self(*self.read(observation))
-        return -logits.cpu().numpy()
+        return self.scorer()(observation)
 
     def move_to(self, device: str) -> None:
         self.to(device)

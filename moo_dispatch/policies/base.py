@@ -1,6 +1,7 @@
 """The Policy interface."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple, Protocol, cast, runtime_checkable
 
 import numpy as np
@@ -40,6 +41,12 @@ class CompiledPolicy(ABC):
         distinct = {row: index for index, row in enumerate(dict.fromkeys(rows))}
         programs = [self.program(dict(zip(names, row, strict=True))) for row in distinct]
         return score_with(programs, np.array([distinct[row] for row in rows]), observation)
+
+
+class Prepared(ABC):
+    @abstractmethod
+    def scorer(self) -> Callable[[Observation], NDArray[np.floating]]:
+        """A faster `score`, for one batch of episodes."""
 
 
 @runtime_checkable

@@ -6,16 +6,17 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
 from moo_dispatch.objectives import ManyWeights, Objectives, Weights, stacked
-from moo_dispatch.policies.base import CompiledPolicy, Member, Policy
+from moo_dispatch.policies.base import CompiledPolicy, Member, Policy, Prepared
 from moo_dispatch.policies.lookahead import LookAhead
 from moo_dispatch.policies.own import checked_scores, policy_name
 from moo_dispatch.policies.portfolio import Portfolio, settle
 from moo_dispatch.policies.schedule import Schedule
-from moo_dispatch.simulator.episodes import Batch, play_programs
+from moo_dispatch.simulator.episodes import Batch, Observation, play_programs
 from moo_dispatch.simulator.outcomes import Outcomes
 from moo_dispatch.terminal.instances import Instances
 
@@ -44,9 +45,11 @@ def steps(
 ) -> Iterator[Batch]:
     """Play in lock step, yielding the batch after every decision. An array has a weight each."""
     batch, only_nan = Batch(instances, policy.features), np.ones(instances.size, bool)
-    score = (
-        policy.scorer(batch) if isinstance(policy, LookAhead) else partial(checked_scores, policy)
-    )
+    score: Callable[[Observation], NDArray[np.floating]]
+    if isinstance(policy, LookAhead):
+        score = policy.scorer(batch)
+    else:
+        score = policy.scorer() if isinstance(policy, Prepared) else partial(checked_scores, policy)
     while batch.decisions_left:
         seen = batch.observe(preference(batch.minutes) if callable(preference) else preference)
         scores = score(seen)

@@ -111,7 +111,9 @@ class Calibration(Spread):
 
 PRESETS = {
     "pamoo-calibrated": presets(
-        Calibration("pamoo"), (11 * 8, 11 * 32, 21 * 64), paper=Calibration("pamoo", probes=21)
+        Calibration("pamoo", "reference-angle", probes=21),
+        (11 * 8, 21 * 64, 21 * 64),
+        quick=Calibration("pamoo", "reference-angle"),
     ),
     "pamoo-es-calibrated": presets(
         Calibration("pamoo-es", "length", probes=21),
