@@ -81,8 +81,10 @@ FAULTS = {
     **dict.fromkeys(["tuned-rule", "gangs", "inventory", "assignment"], NO_CHOICE),
     **dict.fromkeys(["pamoo-es", "pamoo-es-general"], NO_RANKS),
     **dict.fromkeys(["gp-nsga2", "gp-moead", "gp"], NO_BREEDING),
-    **dict.fromkeys(["pamoo", "outer-loop", "ppo", "expert-ppo", "policy-fusion"], NO_PULL),
-    **dict.fromkeys(["drl-hh", "imitation", "pamoo-thesis"], NO_STEPS),
+    **dict.fromkeys(["pamoo", "outer-loop", "ppo"], NO_PULL),
+    **dict.fromkeys(
+        ["drl-hh", "imitation", "pamoo-thesis", "expert-ppo", "policy-fusion"], NO_STEPS
+    ),
 }
 
 

@@ -176,7 +176,7 @@ def test_head_to_head_makes_every_table_and_again_from_what_was_kept(tmp_path):
     )
     assert first == second  # timings too, so nothing was replayed
     lines = [len(pd.read_csv(tmp_path / f"{n}.csv")) for n in ("leads", "calibration", "lookahead")]
-    assert lines == [6, 8, 3]
+    assert lines == [6, 12, 3]
 
 
 @pytest.mark.parametrize(
