@@ -1,7 +1,10 @@
 from .api import compare as compare
+from .api import entry as entry
 from .api import evaluate as evaluate
+from .api import leaderboard as leaderboard
 from .api import load_policy as load_policy
 from .api import scenario as scenario
+from .api import suite as suite
 from .errors import InputError as InputError
 from .experiments.box import fixed_box as fixed_box
 from .experiments.policy_files import save_policy as save_policy
@@ -15,6 +18,7 @@ from .policies.schedule import Schedule as Schedule
 from .reporting.comparison import Comparison as Comparison
 from .reporting.front_plots import plot_anytime as plot_anytime
 from .reporting.front_plots import plot_fronts as plot_fronts
+from .reporting.leaderboard import Leaderboard as Leaderboard
 from .simulator.episodes import Observation as Observation
 from .simulator.features import FEATURE_SETS as FEATURE_SETS
 from .solvers.base import Checkpoint as Checkpoint

@@ -10,19 +10,24 @@ import pandas as pd
 from moo_dispatch.errors import look_up
 from moo_dispatch.experiments import evaluation
 from moo_dispatch.experiments.naming import find_policy
+from moo_dispatch.files import failing_as
 from moo_dispatch.learning.devices import check_device, on_device
+from moo_dispatch.policies.agent import AgentPolicy
 from moo_dispatch.policies.base import Policy
+from moo_dispatch.policies.declared import Cost, Declared
 from moo_dispatch.policies.own import as_policy
 from moo_dispatch.policies.playing import Preference, resolve
 from moo_dispatch.policies.portfolio import settle
-from moo_dispatch.problems.registry import problem_of
+from moo_dispatch.problems.registry import TRACKS, problem_of
 from moo_dispatch.reading.scenarios import find_scenario
+from moo_dispatch.solvers.metering import charge
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS
 from moo_dispatch.workers.local import available_cores
 
 if TYPE_CHECKING:
     from moo_dispatch.reporting.comparison import Comparison
+    from moo_dispatch.reporting.leaderboard import Leaderboard
 
 
 def scenario(
@@ -68,6 +73,7 @@ def evaluate(
     """
     scenario = _as_scenario(scenario)
     sample = evaluation.Sample(scenario, episodes, seed, look_up("split", split, SPLITS))
+    charge(episodes, scenario.tasks, sample.stream)
     player: Any = load_policy(policy) if isinstance(policy, str | Path) else as_policy(policy)
     check_device(device)
     on_device(player, device)
@@ -93,6 +99,7 @@ def compare(
     seed: int = 0,
     repeats: int = 1,
     budget: int | None = None,
+    settings: dict[str, dict[str, Any]] | None = None,
     published: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -105,13 +112,69 @@ def compare(
     from moo_dispatch.studies.running import run_studies
     from moo_dispatch.workers.scheduling import Resources
 
-    named = [solvers] if isinstance(solvers, str) else solvers
     fleets = trucks if isinstance(trucks, Iterable) else [] if trucks is None else [trucks]
     where = _as_scenario(scenario).resized(None, cranes, tasks)
     study = comparison_study(
-        named, profile, budget, published, where, fleets, objectives, features, seed, repeats
-    )
+        solvers, profile, budget, published, where, fleets, objectives, features, seed, repeats
+    ).model_copy(update={"solver_settings": settings or {}})
     resources = Resources(workers, scheduler, device)
     with TemporaryDirectory() as scratch:
         (plan,), _ = run_studies([study], profile, Path(out or scratch), resources, write=bool(out))
         return ComparisonFiles(published=published).comparison(plan)
+
+
+def entry(
+    policy: Any,
+    env: Any = None,
+    *,
+    seconds: float | None = None,
+    episodes: int | None = None,
+    general: bool = False,
+    conditioned: bool = True,
+) -> Declared:
+    """A policy that was trained elsewhere, with the cost of that. What is left out is unknown.
+
+    With the `env` that it was trained in, `policy` is a function from a batch of that
+    environment's observations, weights and action masks to actions.
+    """
+    with failing_as("can't declare that cost"):
+        cost = Cost(episodes=episodes, seconds=seconds)
+    if env is None:
+        return Declared(policy, cost, general)
+    env = env.unwrapped
+    agent = AgentPolicy(policy, env.encoding, env.objectives, conditioned)
+    return Declared(agent, cost, general, None if general else env.scenario)
+
+
+def suite(
+    solvers: Iterable[Any] | Mapping[str, Any] | None = None,
+    tracks: str | Iterable[str] = tuple(TRACKS),
+    *,
+    profile: Literal["quick", "standard", "paper"] = "standard",
+    published: bool = False,
+    settings: dict[str, dict[str, Any]] | None = None,
+    seed: int = 0,
+    repeats: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    device: str = "cpu",
+    out: str | Path | None = None,
+) -> "Leaderboard":
+    """What `moo-dispatch suite` does. With `out`, it keeps the runs and writes the same files."""
+    from moo_dispatch.studies.suite import run_suite, suite_study
+    from moo_dispatch.workers.scheduling import Resources
+
+    problems = tracks.split(",") if isinstance(tracks, str) else tracks
+    study = suite_study(solvers, problems, profile, published, seed, repeats, settings)
+    resources = Resources(workers, scheduler, device)
+    with TemporaryDirectory() as scratch:
+        return run_suite(study, profile, Path(out or scratch), resources, write=bool(out))
+
+
+def leaderboard(
+    *folders: str | Path, published: bool = False, out: str | Path | None = None
+) -> "Leaderboard":
+    """What `moo-dispatch leaderboard` does."""
+    from moo_dispatch.studies.suite import rank_folders
+
+    return rank_folders(list(map(Path, folders)), published, Path(out) if out else None)

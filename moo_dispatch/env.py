@@ -16,19 +16,20 @@ from numpy.typing import NDArray
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError, look_up
-from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
+from moo_dispatch.problems.registry import problem_of
 from moo_dispatch.reading.scenarios import find_scenario
+from moo_dispatch.simulator.encoding import Encoding, Floats, action_scores
 from moo_dispatch.simulator.episodes import Batch
 from moo_dispatch.simulator.features import FEATURE_SETS
 from moo_dispatch.simulator.outcomes import TOTALS, Outcomes
+from moo_dispatch.solvers.metering import charge
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS, Stream
 
 Info = dict[str, Any]
-Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
-BOUND = 1e9  # far beyond any feature or reward; spaces should be finite
+BOUND = 1e9  # far beyond any reward; spaces should be finite
 MAX_COPIES = 100_000
 MAX_TASKS = 10_000_000  # in all copies together: about 3 GB
 
@@ -71,8 +72,9 @@ class _Episodes:
         features: str = "extended",
         split: str = "training",
         render_mode: str | None = None,
-        objectives: str | Sequence[str] = DEFAULT_OBJECTIVES,
+        objectives: str | Sequence[str] | None = None,
         priced_rewards: bool = False,
+        scaled: bool = False,
     ) -> None:
         scenario = scenario if isinstance(scenario, Scenario) else find_scenario(scenario, None)
         self.size, self.scenario = size, scenario.resized(trucks, cranes, tasks)
@@ -83,20 +85,19 @@ class _Episodes:
                 f"not {size:,}"
             )
         self.features = look_up("feature set", features, FEATURE_SETS)
-        self.stream, self.objectives = look_up("split", split, SPLITS), Objectives(objectives)
+        self.stream = look_up("split", split, SPLITS)
+        self.objectives = problem_of(self.scenario, objectives).objectives
         self.render_mode = render_mode and look_up(
             "render mode", render_mode, {"rgb_array": "rgb_array"}
         )
-        cranes = self.scenario.cranes
-        self.observation_space = spaces.Box(-BOUND, BOUND, (cranes * len(self.features),))
-        self.action_space = spaces.Discrete(cranes)
+        self.encoding = Encoding(self.scenario, self.features, scaled)
+        self.observation_space = spaces.Box(self.encoding.low, self.encoding.high)
+        self.action_space = spaces.Discrete(self.scenario.cranes)
         if priced_rewards and "empty" not in self.objectives:
             raise InputError("priced_rewards needs empty among the objectives")
         self._priced = np.array([priced_rewards and name == "empty" for name in self.objectives])
         self._watched = tuple(dict.fromkeys([*self.features, *["waste_m"] * bool(priced_rewards)]))
         self.reward_space = spaces.Box(-BOUND, BOUND * self._priced, dtype=np.float64)
-        # Row `a` scores crane `a` lowest, then those after it, round to the one before.
-        self._turns = ((np.arange(cranes) - np.arange(cranes)[:, None]) % cranes).astype(float)
         self._cohorts: list[_Cohort] = []
         self.ended = np.ones(size, bool)
         self.sources = [_Source(0, np.random.default_rng())] * size
@@ -137,15 +138,14 @@ class _Episodes:
 
     def step(self, actions: NDArray[Any]) -> tuple[Array, NDArray[np.int64]]:
         """Rewards, and the cranes that got the trucks. Copies that have ended get zeros."""
-        valid = actions.dtype.kind in "iu" and actions.shape == (self.size,)
-        if not valid or actions.min() < 0 or actions.max() >= len(self._turns):
-            raise InputError(f"an action is a crane, from 0 to {len(self._turns) - 1}: {actions}")
+        scores = action_scores(actions, self.size, self.scenario.cranes)
         rewards, chosen, self.ended = [], [], self.ended.copy()
         for batch, copies, live, owed in self._cohorts:
-            # What accrued before the first decision counts with it.
-            before = batch.totals.copy() if batch.decisions_left < self.scenario.tasks else 0
+            if is_first := batch.decisions_left == self.scenario.tasks:
+                charge(int(live.sum()), self.scenario.tasks, self.stream)
+            before = 0 if is_first else batch.totals.copy()  # what accrued earlier counts with it
             going, (seen, _) = batch.decisions_left > 0, batch.shown()
-            chosen.append(batch.step(self._turns[actions[copies]]) if going else 0 * copies)
+            chosen.append(batch.step(scores[copies]) if going else 0 * copies)
             # Rounding can put a step with no idle time a hair above zero.
             rewards.append(np.minimum((before - batch.totals) @ self._units, 0))
             if going and self._priced.any():
@@ -161,8 +161,7 @@ class _Episodes:
     def observe(self) -> tuple[Floats, Mask]:
         values, allowed = zip(*(cohort.batch.shown() for cohort in self._cohorts), strict=True)
         self.mask = self._gather(allowed)
-        shown = self._gather(values)[..., : len(self.features)]
-        return shown.astype(np.float32).reshape(self.size, -1), self.mask
+        return self.encoding(self._gather(values)[..., : len(self.features)]), self.mask
 
     def frames(self) -> tuple[NDArray[np.uint8], ...]:
         from moo_dispatch.reporting.episode_plots import picture
@@ -190,6 +189,7 @@ class TruckDispatchEnv(gymnasium.Env[Floats, Any]):
         self.reward_space, self.render_mode = episodes.reward_space, episodes.render_mode
         self.features, self.objectives = episodes.features, episodes.objectives
         self.reward_dim = len(self.objectives)
+        self.scenario, self.encoding = episodes.scenario, episodes.encoding
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         super().reset(seed=seed, options=options)
@@ -231,6 +231,7 @@ class TruckDispatchVectorEnv(VectorEnv[Floats, Any, Any]):
         self.action_space = batch_space(episodes.action_space, num_envs)
         self.reward_space, self.features = episodes.reward_space, episodes.features
         self.objectives, self.reward_dim = episodes.objectives, len(episodes.objectives)
+        self.scenario, self.encoding = episodes.scenario, episodes.encoding
 
     def _observe(self, told: Mask) -> tuple[Floats, Info]:
         observation, mask = self._episodes.observe()

@@ -14,6 +14,7 @@ from moo_dispatch.cli.options import (
     ReuseOlder,
     Scheduler,
     Seed,
+    Settings,
     Workers,
     comma_list,
     note,
@@ -30,6 +31,7 @@ def pareto(
     objectives: ObjectivesOption = None,
     profile: ProfileOption = "standard",
     solvers: str | None = None,
+    settings: Settings = (),
     seed: Seed = 0,
     features: str | None = None,
     repeats: Repeats = 1,
@@ -54,8 +56,8 @@ def pareto(
     tasks
         Tasks in all, in place of the scenario's.
     profile
-        How long to train. On two cores, quick takes under a minute and standard about six; paper
-        gives the solvers up to three times standard's episodes.
+        How long to train. On two cores, quick takes under a minute and standard about four; paper
+        gives most solvers several times standard's episodes.
     solvers
         Some of rule-sweep, tuned-rule, assignment, gp-nsga2, gp-moead, outer-loop, pamoo,
         pamoo-calibrated and pamoo-es (together the default), or any other in docs/solvers.md, with
@@ -76,7 +78,7 @@ def pareto(
     """
     from moo_dispatch.cli.progress import train_showing_progress as train
     from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
-    from moo_dispatch.studies.comparing import comparison_study
+    from moo_dispatch.studies.comparing import comparison_study, parse_settings
     from moo_dispatch.studies.outputs.comparison import ComparisonFiles
     from moo_dispatch.studies.running import run_studies
     from moo_dispatch.workers.scheduling import Resources
@@ -89,7 +91,7 @@ def pareto(
     chosen = None if objectives is None else comma_list("--objectives", objectives.lower(), str)
     study = comparison_study(
         names, profile, budget, published, scenario, fleets, chosen, features, seed, repeats
-    )
+    ).model_copy(update={"solver_settings": parse_settings(settings, names)})
     sizes = [f"{size}{name}" for name, size in (("cranes", cranes), ("tasks", tasks)) if size]
     stem = Path(where.work_list or where.scenario or "pareto").stem
     words = [stem, *fleets, profile, *sizes, *(chosen or ()), *["published"] * published]

@@ -16,6 +16,7 @@ from moo_dispatch.cli.regression import regression
 from moo_dispatch.cli.report import report
 from moo_dispatch.cli.score import score
 from moo_dispatch.cli.studies import head_to_head, study
+from moo_dispatch.cli.suite import leaderboard, suite
 from moo_dispatch.errors import InputError, printable
 
 app = App(
@@ -25,7 +26,17 @@ app = App(
     result_action="return_value",
 )
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "For researchers": [pareto, evaluate, score, trace, study, head_to_head, report],
+    "For researchers": [
+        pareto,
+        suite,
+        leaderboard,
+        evaluate,
+        score,
+        trace,
+        study,
+        head_to_head,
+        report,
+    ],
     "For planners": [template, plan, fit],
     "For maintainers": [ship, figures, regression, check_model, fit_model],
 }

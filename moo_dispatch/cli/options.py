@@ -35,6 +35,14 @@ ReuseOlder = Annotated[
     bool,
     Parameter(help="Also reuse runs with the same settings that another version has trained."),
 ]
+Settings = Annotated[
+    tuple[str, ...],
+    Parameter(
+        name="--set",
+        help="Change a solver's setting, as in gp-nsga2.population=64 or pamoo.ppo.groups=8. "
+        "Repeat it for more. With one solver, its name may be left out.",
+    ),
+]
 ProfileOption = Literal["quick", "standard", "paper"]
 ObjectivesOption = Annotated[
     str | None,

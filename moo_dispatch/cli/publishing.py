@@ -5,6 +5,7 @@ from pathlib import Path
 from moo_dispatch.cli.options import Device, ProfileOption, Scheduler, Workers, note
 from moo_dispatch.cli.regression import BASELINE
 from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.files import write_whole
 
 FIGURES = Path("paper_figures")
 
@@ -60,10 +61,12 @@ def ship(
         A folder that `study --profile paper` has written into, whose runs are copied in first.
     """
     from moo_dispatch.cli.progress import train_showing_progress
-    from moo_dispatch.experiments.published import CLONE, STORE, shipped
+    from moo_dispatch.experiments import best_known
+    from moo_dispatch.experiments.published import CLONE, STORE, SUITE_STUDY, index
     from moo_dispatch.experiments.runner import with_bases
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.studies import gate, publishing
+    from moo_dispatch.studies.freezing import freeze
     from moo_dispatch.studies.running import Planned, claim_outputs, finish
     from moo_dispatch.studies.study import built_in_studies
     from moo_dispatch.workers.scheduling import Resources
@@ -81,10 +84,13 @@ def ship(
 
     every = publishing.plan_built_in(STORE)
     finished = {name: each for name, each in every.items() if not publishing.missing(each)}
-    before = shipped()
-    index = publishing.update_index(finished, STORE)
-    for name, key in index.policies.items():
-        print(f"{name:<20} {key}")
+    if SUITE_STUDY in finished:
+        publishing.time_decisions(finished[SUITE_STUDY])
+        if not best_known.PATH.exists():  # a version of the suite is frozen once
+            write_whole(best_known.PATH, f"{freeze(finished).model_dump_json()}\n".encode())
+    before = gate.rescored(index())
+    for name, key in gate.rescored(publishing.update_index(finished, STORE)).items():
+        print(f"{name:<26} {key}")
         if before.get(name) != key or name not in baseline.policies:
             baseline.policies[name] = gate.rescore(key)
     gate.write_baseline(baseline, CLONE / BASELINE)

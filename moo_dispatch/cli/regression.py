@@ -26,15 +26,16 @@ def _train(study: "Study", workers: int | None) -> dict[str, list["Run"]]:
 
 
 def _accept(path: Path, only: list[str], workers: int | None) -> None:
-    from moo_dispatch.experiments.published import shipped
+    from moo_dispatch.experiments.published import index
     from moo_dispatch.studies import gate
 
     old = gate.read_baseline(path) if path.exists() else gate.Baseline(solvers={})
     specs = gate.gate_study().runs
     budgets = {name: look_up("run of the gate", name, specs).budget for name in only or specs}
     trained = _train(gate.gate_study(budgets, gate.SEEDS_FOR_BASELINE), workers)
+    keys = gate.rescored(index())
     new = gate.Baseline(
-        policies=old.policies if only else {n: gate.rescore(k) for n, k in shipped().items()},
+        policies=old.policies if only else {name: gate.rescore(key) for name, key in keys.items()},
         solvers=(old.solvers if only else {})
         | {name: gate.expected_of(runs) for name, runs in trained.items()},
     )
@@ -42,7 +43,7 @@ def _accept(path: Path, only: list[str], workers: int | None) -> None:
         for name, expected in getattr(new, field).items():
             before = getattr(old, field).get(name)
             was = f"{before.hypervolume:.6f}" if before else "    none"
-            print(f"{part} {name:<18} old {was}  new {expected.hypervolume:.6f}")
+            print(f"{part} {name:<24} old {was}  new {expected.hypervolume:.6f}")
     gate.write_baseline(new, path)
     note(f"Wrote {path}")
 
@@ -83,7 +84,7 @@ def regression(
         verdicts.append(gate.judge_trained(name, old.solvers[name], run))
     for verdict in verdicts:
         print(
-            f"{verdict.part} {verdict.name:<18} old {verdict.expected.hypervolume:.6f}  "
+            f"{verdict.part} {verdict.name:<24} old {verdict.expected.hypervolume:.6f}  "
             f"new {verdict.now:.6f}  tolerance {verdict.expected.tolerance:.6f}  {verdict.outcome}"
         )
     if any(verdict.outcome != "ok" for verdict in verdicts):

@@ -14,9 +14,9 @@ def report(folder: Path, /, *, scenario: str | None = None, out: Path | None = N
     Parameters
     ----------
     folder
-        The --out folder of pareto or study.
+        The --out folder of pareto, suite, leaderboard or study.
     scenario
-        Whose runs to show, where studies have used several. By default pareto, or the commonest.
+        Whose runs to show, where there are several. By default pareto, or the commonest.
     out
         The file to write; FOLDER/report.html by default.
     """

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.experiments.entries import MANIFEST, read_entries
 from moo_dispatch.experiments.profiles import Sizes
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
@@ -61,10 +62,12 @@ def _of_one_problem(runs: Sequence[Run], scenario: str | None) -> list[Run]:
 
 
 def read_comparison(folder: Path, scenario: str | None = None) -> list[Run]:
-    """The runs of the folder's last comparison; or, in a folder of studies, those of a problem."""
+    """The runs of the folder's last comparison; or those of one problem, of a suite or studies."""
     store, path = RunStore(folder / "runs"), folder / CONTENTS
     if not store.keys():
-        raise InputError(f"{folder} has no runs; give the --out folder of pareto or study")
+        raise InputError(f"{folder} has no runs; give the --out folder of pareto, suite or study")
+    if (folder / MANIFEST).exists() and not path.exists():
+        return _of_one_problem([each.run for each in read_entries(folder)], scenario)
     if not path.exists():
         runs = labelled(_of_one_problem(list(map(store.get, store.keys())), scenario))
         # Where a run was trained again by newer code, one stands for both.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from typing import Any
 from uuid import uuid4
 
 from moo_dispatch.errors import InputError, look_up
@@ -83,9 +84,13 @@ class Job:
         return (
             all(getattr(stored, name) == getattr(self.record, name) for name in _IDENTITY)
             and version in (None, stored.solver_version)
-            and Sizes(**stored.sizes) == self.sizes
+            and self._is_sized_as(Sizes(**stored.sizes))
             and self.solver.matches(stored.settings)
         )
+
+    def _is_sized_as(self, stored: Sizes) -> bool:
+        """A curve changes no result, so one that wasn't asked for does no harm."""
+        return self.sizes in (stored, replace(stored, curve_episodes=0))
 
     def found_in(self, store: RunStore, or_version: int | None = None) -> "Job":
         """This job, standing for such a run if the store has one and none by today's source."""
@@ -93,6 +98,7 @@ class Job:
         if job.key in store:
             return job
         stored = {key: store.get(key).job for key in reversed(store.keys(job.prefix))}
+        stored = dict(sorted(stored.items(), key=lambda pair: Sizes(**pair[1].sizes) != job.sizes))
         found = (
             key
             for version in (job.solver.version, or_version or job.solver.version)
@@ -101,6 +107,12 @@ class Job:
         )
         key = next(found, None)
         return replace(job, stored_as=key) if key else job
+
+    def with_settings(self, changes: dict[str, Any]) -> "Job":
+        solver = self.solver.with_settings(changes)
+        if solver.builds_on != self.solver.builds_on:
+            raise InputError("settings can't change the run that a solver builds on")
+        return replace(self, solver=solver)
 
     def on(self, device: str) -> "Job":
         """A job with no network stays as it is, so that its run is reused on any device."""
@@ -119,13 +131,19 @@ class Job:
             mix=self.mix,
             device=self.device,
             objectives=self.objectives,
+            thinning=self.sizes.thinning,
         )
+
+    @property
+    def is_general(self) -> bool:
+        return self.solver.is_general or any(base.solver.trained_on for base in self.bases)
 
     @property
     def label(self) -> str:
         size = self.sizes.front_size
         points = "" if size == Sizes().front_size else f" at {size} preferences"
         where = f"{len(self.mix)} scenarios" if self.mix else f"{self.scenario.trucks} trucks"
+        where = f"{self.scenario.name}, {where}" if self.scenario.operations.calls else where
         return f"{self.name}{points}, {where}, {self.features} features, seed {self.seed}"
 
 

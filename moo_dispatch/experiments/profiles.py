@@ -19,6 +19,7 @@ class Sizes:
     validation_episodes: int = VALIDATION_EPISODES
     curve_episodes: int = 16  # behind each point of an anytime curve; 0 for no curve
     front_size: int = 11
+    thinning: int = 1  # training instances have one task in this many
 
 
 class Profile(NamedTuple):

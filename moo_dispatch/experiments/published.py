@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from moo_dispatch.errors import InputError
+from moo_dispatch.experiments.entries import Entered
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Member, Policy
@@ -16,6 +17,7 @@ INDEX = "index.json"
 CLONE = Path(__file__).parents[2]
 _PACKED = Path(__file__).parents[1] / "published"  # building a wheel puts the clone's store here
 STORE = RunStore(_PACKED if (_PACKED / INDEX).exists() else CLONE / "results" / "paper" / "runs")
+SUITE_STUDY = "suite"
 ALIASES = {"pamoo-es-general": "pamoo-es"}
 
 
@@ -24,6 +26,10 @@ class Index(BaseModel):
     policies: dict[str, str] = {}  # a shipped policy's name, and its run
     listed: dict[str, list[str]] = {}  # by study, the runs that `--published` may show
 
+    @property
+    def shipped(self) -> dict[str, str]:
+        return {alias: self.policies[name] for alias, name in ALIASES.items()} | self.policies
+
 
 @cache
 def index() -> Index:
@@ -31,12 +37,16 @@ def index() -> Index:
 
 
 def shipped() -> dict[str, str]:
-    policies = index().policies
-    return {alias: policies[name] for alias, name in ALIASES.items()} | policies
+    return index().shipped
 
 
 def published_runs() -> list[Run]:
     return list(map(STORE.get, sorted({key for keys in index().listed.values() for key in keys})))
+
+
+def published_entries() -> list[Entered]:
+    runs = map(STORE.get, index().listed[SUITE_STUDY])
+    return [Entered(run, STORE).named(f"{run.solver} (published)") for run in runs]
 
 
 def shipped_policy(name: str) -> Policy:

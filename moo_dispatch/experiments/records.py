@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
+from moo_dispatch.policies.declared import Cost
 from moo_dispatch.terminal.scenario import Scenario
 
 FORMAT_VERSION = 2  # version 1 is the same, but for what has a default here
@@ -71,6 +72,9 @@ class Run(BaseModel):
     seconds: float
     curve: list[Stage]
     points: list[Point] = Field(min_length=1)
+    declared: Cost | None = None  # of training elsewhere, which comes on top
+    general: bool | None = None  # one policy for all problems, trained on none of them
+    decision_us: float | None = None  # in one episode, with the simulator's own work
     shown_as: str | None = Field(default=None, exclude=True)
 
     @model_validator(mode="after")
@@ -86,6 +90,18 @@ class Run(BaseModel):
     @property
     def solver(self) -> str:
         return self.job.solver
+
+    @property
+    def is_general(self) -> bool:
+        return not self.episodes if self.general is None else self.general
+
+    @property
+    def cost(self) -> tuple[float, float]:
+        """Episodes and seconds, those declared included. Either is NaN if it is unknown."""
+        uncounted = self.job.solver_version is None and not self.episodes
+        more = self.declared or (Cost() if uncounted else Cost(0, 0))
+        episodes, seconds = np.array([more.episodes, more.seconds], float).tolist()
+        return self.episodes + episodes, self.seconds + seconds
 
     @property
     def trucks(self) -> int:

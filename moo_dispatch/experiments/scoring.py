@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,17 +16,32 @@ from moo_dispatch.files import Stored
 from moo_dispatch.learning.devices import check_device
 from moo_dispatch.metrics.fronts import Points
 from moo_dispatch.metrics.indicators import hypervolume
-from moo_dispatch.policies.base import Member
-from moo_dispatch.policies.playing import play_members
+from moo_dispatch.policies.base import CompiledPolicy, Member
+from moo_dispatch.policies.playing import DEFAULT_PREFERENCE, play, play_members, steps
+from moo_dispatch.policies.portfolio import settle
 from moo_dispatch.solvers.base import Checkpoint
-from moo_dispatch.terminal.instances import draw_instances
+from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.seeds import Stream
+
+TIMED_DECISIONS = 500
 
 
 def _mean_idle_s(job: Job, members: Sequence[Member]) -> float:
     indices = range(job.sizes.curve_episodes // 2 or 2)
     sets = (draw_instances(each, Stream.TEST, indices) for each in job.mix or [job.scenario])
     return float(np.mean([play_members(members, instances).idle_total_s for instances in sets]))
+
+
+def decision_us(members: Sequence[Member], instances: Instances) -> float:
+    """The middle policy's time for a decision in one episode, with the simulator's own work."""
+    (policy, weights), one = members[len(members) // 2], instances.take(slice(1))
+    policy, preference = settle(policy, DEFAULT_PREFERENCE if weights is None else weights)
+    started, decisions = time.process_time(), one.tasks.size
+    if isinstance(policy, CompiledPolicy):
+        play(policy, one, preference)
+    else:
+        decisions = len(list(islice(steps(policy, one, preference), TIMED_DECISIONS)))
+    return round(1e6 * (time.process_time() - started) / decisions, 2)
 
 
 def run_job(
@@ -81,5 +97,8 @@ def run_job(
         seconds=result.seconds,
         curve=[*curve, result] if sizes.curve_episodes or curve else [],
         points=points,
+        declared=job.solver.declared,
+        general=job.is_general,
+        decision_us=decision_us(members, test),
     )
     yield Artefact.of(run, [member.policy for member in members])

@@ -75,16 +75,28 @@ class RunStore:
     def find(self, key: str) -> Run | None:
         return self.get(key) if key in self else None
 
-    def get(self, key: str) -> Run:
-        path = self.folder / key / _RECORD
-        with failing_as(f"can't read the run {path.parent}", advice="move it away to train again"):
-            fields = json.loads(path.read_bytes())
-            if isinstance(fields, dict) and fields.get("format_version") not in (1, FORMAT_VERSION):
-                raise InputError(f"this release reads format versions up to {FORMAT_VERSION}")
-            run = Run.model_validate(fields)
-            for point in run.points:
-                (path.parent / point.policy).stat()
+    def record_path(self, key: str) -> Path:
+        return self.folder / key / _RECORD
+
+    def read(self, key: str) -> Run:
+        fields = json.loads(self.record_path(key).read_bytes())
+        if isinstance(fields, dict) and fields.get("format_version") not in (1, FORMAT_VERSION):
+            raise InputError(f"this release reads format versions up to {FORMAT_VERSION}")
+        run = Run.model_validate(fields)
+        for name in {point.policy for point in run.points} - {""}:
+            if Path(name).name != name or not (self.folder / key / name).is_file():
+                raise InputError(f"it has no file {name!r}")
         return run
+
+    def get(self, key: str) -> Run:
+        advice = "move it away to train again"
+        with failing_as(f"can't read the run {self.folder / key}", advice=advice):
+            return self.read(key)
+
+    def files(self, run: Run) -> dict[str, bytes]:
+        """Its record and its policies."""
+        names = {point.policy for point in run.points} - {""} | {_RECORD}
+        return {name: read_policy_file(self.folder / run.key / name).content for name in names}
 
     def artefact(self, key: str) -> Artefact:
         run = self.get(key)
@@ -96,7 +108,7 @@ class RunStore:
 
     def save(self, artefact: Artefact) -> Run:
         record = artefact.run.model_dump_json(by_alias=True).encode()
-        self._add(
+        self.add(
             artefact.run.key, {n: f.content for n, f in artefact.files.items()} | {_RECORD: record}
         )
         self.drop_checkpoint(artefact.run.key)
@@ -104,9 +116,9 @@ class RunStore:
 
     def copy(self, key: str, to: "RunStore") -> None:
         """With its policies and measurements, byte for byte."""
-        to._add(key, {path.name: path.read_bytes() for path in (self.folder / key).glob("[!.]*")})
+        to.add(key, {path.name: path.read_bytes() for path in (self.folder / key).glob("[!.]*")})
 
-    def _add(self, key: str, files: dict[str, bytes]) -> None:
+    def add(self, key: str, files: dict[str, bytes]) -> None:
         draft, final = self.folder / f".draft-{uuid4().hex}", self.folder / key
         make_writable_folder(draft)
         try:

@@ -54,6 +54,9 @@ class NaturalGradient(ParameterNoise):
         self._step(rollout.preference, advantages, left)
         return super().loss(network, rollout, advantages, left)
 
+    def is_compiled(self, iteration: int) -> bool:
+        return iteration % (1 + self.settings.compiled) > 0
+
     @torch.no_grad()
     def iterate_compiled(
         self, preferences: ManyWeights, judge: Callable[[list[Program]], Array], progress: float

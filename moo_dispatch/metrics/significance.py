@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import stdtr
+
+from moo_dispatch.arrays import Array
 
 LEVEL = 0.05
 
@@ -19,6 +22,18 @@ def _welch(first: Sequence[float], second: Sequence[float]) -> float:
     return float(2 * stdtr(freedom, -gap / np.sqrt(variances.sum())))
 
 
+def holm(chances: ArrayLike) -> Array:
+    """P-values corrected for there being that many tests.
+
+    >>> holm([0.01, 0.04, 0.03]).tolist()
+    [0.03, 0.06, 0.06]
+    """
+    values = np.asarray(chances, float)
+    order = np.argsort(values, kind="stable")
+    corrected = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
+    return np.asarray(np.minimum(corrected, 1)[np.argsort(order)])
+
+
 def behind_best(samples: Sequence[Sequence[float]]) -> list[bool | None]:
     """Whether each sample lies significantly below the one with the highest mean.
 
@@ -29,10 +44,7 @@ def behind_best(samples: Sequence[Sequence[float]]) -> list[bool | None]:
     tested = [index for index, sample in enumerate(samples) if len(sample) > 1]
     if best not in tested or len(tested) < 2:
         return [None] * len(samples)
-    pairs = sorted((_welch(samples[a], samples[b]), a, b) for a, b in combinations(tested, 2))
-    apart = []
-    for rank, (chance, *pair) in enumerate(pairs):
-        if chance * (len(pairs) - rank) > LEVEL:
-            break
-        apart.append(set(pair))
+    pairs = list(combinations(tested, 2))
+    chances = holm([_welch(samples[a], samples[b]) for a, b in pairs])
+    apart = [set(pair) for pair, chance in zip(pairs, chances, strict=True) if chance <= LEVEL]
     return [{best, index} in apart if index in tested else None for index in range(len(samples))]

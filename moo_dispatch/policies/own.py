@@ -1,10 +1,12 @@
 """Users' own policies: plain functions, and messages that name the one at fault."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import CodeType
 from typing import Any, cast
 
 import numpy as np
@@ -12,34 +14,62 @@ from numpy.typing import ArrayLike, NDArray
 
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
+from moo_dispatch.policies.agent import AgentPolicy
 from moo_dispatch.policies.base import Member, Policy
+from moo_dispatch.policies.declared import Declared
 from moo_dispatch.simulator.episodes import Observation
-from moo_dispatch.simulator.features import FEATURES
+from moo_dispatch.simulator.features import FEATURE_SETS, FEATURES
 
 _PACKAGE = Path(__file__).parent.parent
+_LIBRARY = re.compile(r"site-packages|lib/python|<frozen|\.pyx$")
+
+
+def _written(thing: Any) -> Any:
+    """What the user wrote, out of any wrappers."""
+    while isinstance(thing, Declared | FunctionPolicy | AgentPolicy):
+        thing = thing.policy if isinstance(thing, Declared) else thing.function
+    return thing
 
 
 def name_of(thing: object) -> str:
+    thing = _written(thing)
     return str(getattr(thing, "__name__", type(thing).__name__))
 
 
+def _code(thing: Any) -> CodeType | None:
+    thing = _written(thing)
+    method = getattr(thing, "solve", None) or getattr(thing, "score", thing)
+    return getattr(method, "__code__", None)
+
+
+def _is_library(file: str) -> bool:
+    return Path(file).is_relative_to(_PACKAGE) or bool(_LIBRARY.search(file))
+
+
+class _BlamedError(InputError):
+    """It names a place already."""
+
+
 @contextmanager
-def blaming(culprit: str) -> Iterator[None]:
-    """Turn an error in users' code into one line, with the last place in it that was reached."""
+def blaming(culprit: str, target: Any = None) -> Iterator[None]:
+    """Turn an error in users' code into one line, with the last place in it that was reached.
+
+    That is in the file of `target` if possible, since a helper's line says less.
+    """
     try:
         yield
     except Exception as error:
-        theirs = [
-            f" ({Path(frame.filename).name}, line {frame.lineno})"
-            for frame in traceback.extract_tb(error.__traceback__)
-            if not Path(frame.filename).is_relative_to(_PACKAGE)
-            and not any(
-                part in frame.filename for part in ("site-packages", "lib/python", "<frozen")
-            )
-        ]
+        code, frames = _code(target), traceback.extract_tb(error.__traceback__)
+        reached = [(frame.filename, frame.lineno) for frame in frames]
+        if code and not Path(code.co_filename).is_relative_to(_PACKAGE):
+            places = [(code.co_filename, code.co_firstlineno), *reached]
+            places = [place for place in places if place[0] == code.co_filename]
+        else:
+            places = [place for place in reached if not _is_library(place[0])]
+        named = isinstance(error, _BlamedError | SyntaxError)
+        where = "".join(f" ({Path(f).name}, line {n})" for f, n in places[-1:] if not named)
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        place = theirs[-1] if theirs and not isinstance(error.__cause__, Exception) else ""
-        raise InputError(f"{culprit} failed{place}: {kind}{one_line(error)}") from error
+        raise _BlamedError(f"{culprit} failed{where}: {kind}{one_line(error)}") from error
 
 
 @dataclass(frozen=True)
@@ -53,7 +83,11 @@ class FunctionPolicy:
 
 
 def as_policy(thing: Any, features: tuple[str, ...] = FEATURES) -> Policy:
-    """A function may read any of `features`. A class is called, with no arguments."""
+    """A class is called, with no arguments.
+
+    A function may read any of `features`, and beside the set `all`, those of the rules too.
+    """
+    thing = thing.policy if isinstance(thing, Declared) else thing
     if isinstance(thing, type):
         with blaming(f"making the policy {name_of(thing)}"):
             thing = thing()
@@ -64,7 +98,7 @@ def as_policy(thing: Any, features: tuple[str, ...] = FEATURES) -> Policy:
         return thing  # type: ignore[no-any-return]
     if not callable(thing):
         raise InputError(f"{name_of(thing)} is neither a function nor an object with `score`")
-    return FunctionPolicy(thing, features)
+    return FunctionPolicy(thing, FEATURES if features == FEATURE_SETS["all"] else features)
 
 
 def as_members(
@@ -81,17 +115,12 @@ def as_members(
     return [Member(as_policy(policy, features), named(given)) for policy, given in pairs]
 
 
-def policy_name(policy: object) -> str:
-    return name_of(policy.function if isinstance(policy, FunctionPolicy) else policy)
-
-
 def checked_scores(policy: Policy, observation: Observation) -> NDArray[np.float64]:
-    name = policy_name(policy)
-    with blaming(f"the policy {name}"):
+    with blaming(f"the policy {name_of(policy)}", policy):
         scores = np.asarray(policy.score(observation))
-    if scores.shape != observation.allowed.shape or scores.dtype.kind not in "biuf":
-        raise InputError(
-            f"the policy {name} must return numbers of shape (episodes, cranes) = "
-            f"{observation.allowed.shape}, not {scores.dtype} of shape {scores.shape}"
-        )
+        if scores.shape != observation.allowed.shape or scores.dtype.kind not in "biuf":
+            raise InputError(
+                "it must return numbers of shape (episodes, cranes) = "
+                f"{observation.allowed.shape}, not {scores.dtype} of shape {scores.shape}"
+            )
     return scores

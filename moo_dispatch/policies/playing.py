@@ -13,7 +13,7 @@ from moo_dispatch.errors import InputError
 from moo_dispatch.objectives import ManyWeights, Objectives, Weights, stacked
 from moo_dispatch.policies.base import CompiledPolicy, Member, Policy, Prepared
 from moo_dispatch.policies.lookahead import LookAhead
-from moo_dispatch.policies.own import checked_scores, policy_name
+from moo_dispatch.policies.own import checked_scores, name_of
 from moo_dispatch.policies.portfolio import Portfolio, settle
 from moo_dispatch.policies.schedule import Schedule
 from moo_dispatch.simulator.episodes import Batch, Observation, play_programs
@@ -57,7 +57,7 @@ def steps(
             only_nan &= np.isnan(scores).all(axis=1, where=seen.allowed)
         batch.step(scores)
         if not batch.decisions_left and only_nan.any():
-            raise InputError(f"the policy {policy_name(policy)} gave only NaN for a whole episode")
+            raise InputError(f"the policy {name_of(policy)} gave only NaN for a whole episode")
         yield batch
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from moo_dispatch.errors import look_up
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives
-from moo_dispatch.terminal.model import SCENARIOS
+from moo_dispatch.terminal.model import SCENARIOS, THESIS_FLEETS
 from moo_dispatch.terminal.scenario import Scenario
 
 DEFAULT_FEATURES = "priced"
 OWN_FEATURES = "all"  # what users' own policies and solvers may read, unless another set is named
+SUITE_VERSION = 1
+BUDGET_TASKS = 700  # on the suite, a budget's episode stands for this many simulated tasks
+TRAINING_TASKS = 1_600  # and longer lists are thinned to about this many for training
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ def _long(track: str, objectives: str) -> list[ProblemDefinition]:
 
 
 TRACKS = {
-    "thesis": [ProblemDefinition(SCENARIOS["pareto"].resized(fleet)) for fleet in (80, 100, 120)],
+    "thesis": list(map(ProblemDefinition, THESIS_FLEETS.values())),
     "shift": _long("shift", "turnaround,empty"),
     "day": _long("day", "turnaround,idle,empty"),
 }
@@ -47,10 +51,22 @@ SUITE = {
     for track, problems in TRACKS.items()
     for problem in problems
 }
+TRACK_OF = {label: track for track in TRACKS for label, p in SUITE.items() if p in TRACKS[track]}
 PROBLEMS = {
     problem.name: problem
     for problem in [*map(ProblemDefinition, SCENARIOS.values()), *TRACKS["shift"], *TRACKS["day"]]
 }
+
+
+def suite_problems(names: Iterable[str]) -> dict[str, ProblemDefinition]:
+    """Those of these tracks, and those named singly."""
+    wanted = {look_up("track or problem", n, {k: k for k in TRACKS | SUITE}) for n in names}
+    return {label: each for label, each in SUITE.items() if wanted & {label, TRACK_OF[label]}}
+
+
+def label_of(scenario: Scenario) -> str | None:
+    """Its name in the suite, if it is there."""
+    return next((label for label, each in SUITE.items() if each.scenario == scenario), None)
 
 
 def problem_of(scenario: Scenario, objectives: Iterable[str] | None = None) -> ProblemDefinition:

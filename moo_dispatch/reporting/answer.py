@@ -1,5 +1,6 @@
 """Who is best, by how much and at what cost, in words that claim no more than was tested."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -76,7 +77,9 @@ def verdict(solvers: Sequence[Seeds]) -> str:
 
 
 def _cost(runs: Seeds) -> str:
-    episodes, seconds = fmean(r.episodes for r in runs), fmean(r.seconds for r in runs)
+    episodes, seconds = map(fmean, zip(*(run.cost for run in runs), strict=True))
+    if math.isnan(episodes + seconds):
+        return f"{runs[0].label}'s cost is not fully known"
     if not episodes:
         return f"{runs[0].label} needs no training"
     time = f"{seconds:,.0f} core-seconds" if seconds >= 2 else "under 2 core-seconds"

@@ -12,12 +12,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator
 
-from moo_dispatch.metrics.fronts import on_front
+from moo_dispatch.arrays import Array
+from moo_dispatch.metrics.fronts import nondominated, on_front
 from moo_dispatch.objectives import OBJECTIVES
 from moo_dispatch.reporting.style import Looks, Panels, labels_of, plot_text, solver_looks
 
 _HEADINGS = {objective.column: objective.heading for objective in OBJECTIVES.values()}
 _BAND: dict[str, Any] = {"alpha": 0.15, "linewidth": 0}  # from the best seed to the worst
+# A point is left off the plot if it is this many times the best fronts' span from their corner.
+FAR_SPANS, LEAST_SPAN, VIEW_MARGIN = 3, 0.1, 0.05
 _AXES = {
     "episodes": "Simulated episodes",
     "seconds": "Training time (core-seconds)",
@@ -54,6 +57,24 @@ def _plot_values(fronts: pd.DataFrame, column: str, ax: Axes, looks: Looks) -> N
     ax.set(xlabel=_HEADINGS[column])
 
 
+def keep_in_view(ax: Axes, least: Array, most: Array) -> None:
+    """Stop the axes at `most`. A line with no point in view gets an arrow on their edge."""
+    shown = np.vstack([np.asarray(line.get_xydata()) for line in ax.lines])
+    shown = shown[(shown <= most).all(axis=1)]
+    low, high = np.minimum(shown.min(axis=0), least), shown.max(axis=0)
+    low, high = low - VIEW_MARGIN * (high - low), high + VIEW_MARGIN * (high - low)
+    for line in list(ax.lines):
+        points = np.asarray(line.get_xydata())
+        if not str(line.get_label()).startswith("_") and not (points <= high).all(axis=1).any():
+            beyond = (points - high) / (high - low)
+            nearest = beyond.max(axis=1).argmin()
+            arrow = ">^"[beyond[nearest].argmax()]
+            ax.plot(
+                *np.minimum(points[nearest], high), arrow, color=line.get_color(), clip_on=False
+            )
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+
+
 def plot_fronts(
     fronts: pd.DataFrame, ax: Axes, looks: Looks | None = None, pair: Sequence[str] = ()
 ) -> None:
@@ -83,6 +104,11 @@ def plot_fronts(
             band = attainment_band(runs, pair)
             shade = _BAND | {"color": look["color"]}
             ax.fill_between(band.index, band["best"], band["worst"], step="post", **shade)
+    joint = nondominated(fronts[pair])
+    least = joint.min(axis=0)
+    most = least + FAR_SPANS * np.maximum(np.ptp(joint, axis=0), LEAST_SPAN * least)
+    if any((line.get_xydata() > most).any() for line in ax.lines):
+        keep_in_view(ax, least, most)
     ax.set(xlabel=_HEADINGS[pair[0]], ylabel=_HEADINGS[pair[1]])
     ax.legend(fontsize="small")
 

@@ -13,40 +13,24 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from moo_dispatch.experiments.comparisons import read_comparison
+from moo_dispatch.experiments.entries import MANIFEST, read_entries
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import write_output
 from moo_dispatch.metrics.fronts import on_front
-from moo_dispatch.objectives import OBJECTIVES, Objectives, Weights
+from moo_dispatch.objectives import Objectives, Weights
 from moo_dispatch.reporting.answer import Seeds, ranked, reach_and_cost, verdict
 from moo_dispatch.reporting.comparison import Comparison
+from moo_dispatch.reporting.headings import LEADERBOARD_MEANINGS, MEANINGS
+from moo_dispatch.reporting.leaderboard import Leaderboard
 from moo_dispatch.reporting.packed_replays import add_replays, terminal, why_no_replay
+from moo_dispatch.reporting.ranking import Standing, profile
 from moo_dispatch.reporting.style import distinct_colours
+from moo_dispatch.reporting.suite_plots import names_frame
 from moo_dispatch.reporting.tables import spreadsheet_text
 
 MAX_BYTES = 9_800_000
 SCRIPTS = ("replay.js", "map.js", "plots.js", "report.js")
-MEANINGS = {
-    "Solver": "The method. It gives a front: several policies, each with its own trade-off.",
-    "Seeds": "How many times it was trained. The other columns are means over those.",
-    "Features": "The set of facts about the terminal that its policies may read.",
-    "HV": "Hypervolume: the share of a fixed box of outcomes that the front matches or beats. "
-    "Higher is better.",
-    "Gap (%)": "How far its hypervolume is below the highest.",
-    "HV min-max": "Hypervolume in the smallest box around these fronts, so it changes with the "
-    "other solvers. Higher is better.",
-    "Sparsity x1e4": "The mean squared gap between neighbours on the front, times 10,000. Lower "
-    "means finer choices.",
-    "Points": "Its policies that none of its others beats in every objective.",
-    "Outside box": "Its policies that lie outside the fixed box.",
-    "Utility": "The score of its best policy for a weighting of the objectives, averaged over "
-    "weightings. Higher is better.",
-    "IGD+": "How far it is from the best points of all these fronts together. Lower is better.",
-    "Episodes": "Episodes simulated in training, with those of any run that it builds on.",
-    "Seconds": "That training's processor time, summed over cores.",
-} | {
-    each.heading: "Its mean on the test instances. Lower is better." for each in OBJECTIVES.values()
-}
 
 
 def _named_apart(runs: Sequence[Run]) -> list[Run]:
@@ -104,6 +88,17 @@ def _front(run: Run) -> dict[str, Any]:
     }
 
 
+def _looks(label: str, colours: dict[str, str]) -> dict[str, Any]:
+    markup = html.escape(label, quote=False)  # Plotly reads tags
+    shape = list(colours).index(label)
+    return {"name": label, "markup": markup, "colour": colours[label], "shape": shape}
+
+
+def _profile(standing: Standing, colours: dict[str, str]) -> dict[str, Any]:
+    shares, parts = profile(standing)
+    return _looks(standing.name, colours) | {"shares": shares, "parts": parts}
+
+
 def _table(comparison: Comparison, fleets: dict[int, list[Seeds]]) -> pd.DataFrame:
     """Each fleet's solvers, best first."""
     seeds = {(runs[0].label, str(n)): len(runs) for n, fleet in fleets.items() for runs in fleet}
@@ -127,7 +122,13 @@ def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> 
         "fronts": comparison.fronts,
         "curves": comparison.curves,
     }
+    board = None
+    if (folder / MANIFEST).exists():
+        board = Leaderboard([each.run for each in read_entries(folder)])
+        sheets |= {"leaderboard": board.scores, "pairs": board.pairs}
+        colours |= distinct_colours(names_frame(board.standings))
     data = {
+        "profile": board and [_profile(each, colours) for each in board.standings],
         "name": f"{folder.resolve().name}-{first.job.scenario.name}",
         "objectives": [each._asdict() for each in first.minimised.each],
         "terminal": terminal(first.job.scenario),
@@ -141,13 +142,7 @@ def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> 
                 "verdict": f"With {trucks} trucks, {verdict(solvers)}",
                 "cost": reach_and_cost(solvers),
                 "solvers": [
-                    {
-                        "name": seeds[0].label,
-                        "markup": html.escape(seeds[0].label, quote=False),  # Plotly reads tags
-                        "colour": colours[seeds[0].label],
-                        "shape": list(colours).index(seeds[0].label),
-                        "fronts": [fronts[id(run)] for run in seeds],
-                    }
+                    _looks(seeds[0].label, colours) | {"fronts": [fronts[id(r)] for r in seeds]}
                     for seeds in solvers
                 ],
             }
@@ -165,6 +160,8 @@ def write_html_report(folder: Path, path: Path, scenario: str | None = None) -> 
         table=table,
         meanings={heading: MEANINGS[heading] for heading in table.columns.drop("Trucks")},
         footnote=comparison.footnote,
+        board=board,
+        board_meanings=LEADERBOARD_MEANINGS,
         data=data,
         style=(sources / "report.css").read_text("utf-8"),
         scripts=[get_plotlyjs(), *((sources / name).read_text("utf-8") for name in SCRIPTS)],

@@ -23,13 +23,14 @@ class Front(NamedTuple):
     run: Run
     points: Points
     preferences: list[Weights | None]
-    episodes: int
+    episodes: float  # NaN if it is unknown, as may be the seconds
     seconds: float
 
     @classmethod
     def of(cls, run: Run, row: int = 0) -> Self:
         preferences = [point.preference for point in run.points]
-        return cls(row, run.label, run, run.front, preferences, run.episodes, run.seconds)
+        cost = run.cost if run.declared else (run.episodes, run.seconds)
+        return cls(row, run.label, run, run.front, preferences, *cost)
 
     @property
     def labels(self) -> dict[str, Any]:

@@ -29,6 +29,7 @@ _SOLVERS = {
     "gp-nsga2": (COLOURS[1], "s"),
     "gp-moead": (COLOURS[2], "D"),
     "pamoo-es": (_RED, "P"),
+    "pamoo-es-general": ("#e7298a", "X"),
     "outer-loop": (COLOURS[4], "^"),
     "pamoo-es-calibrated": (COLOURS[5], "X"),
     "rule-sweep": (COLOURS[7], "v"),

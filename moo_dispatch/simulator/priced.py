@@ -20,6 +20,7 @@ PICKUP, DROPOFF, ENDING, SHARE, EXCESS, CRITICAL, CALL_SIZE, ANYWAY_M = range(SL
 RENEWALS_PER_ROUND, LEAST_RENEWAL_GAP = 20, 4  # a round is a decision for each truck
 IMAGINED_GAPS = 5  # look-ahead renews that many times less often, to play more futures
 LAST_TASKS = 12.0  # of the mean list, over which `ending` rises
+MOST_EXCESS = 3.0
 MOST_PRICE_M, MOST_WASTE_M, MOST_DRIVE_M = 1000.0, 1500.0, 2500.0
 MOST_NEED_S, MOST_STARVE_S, MOST_BACKLOG_S, HALF_HUNGER_S = 2400.0, 600.0, 900.0, 200.0
 
@@ -48,7 +49,7 @@ def _describe(site: Site, tasks: Records, state: State, column: int) -> None:
     longest = max(call["longest_list"], left, 1)
     slow[ENDING, column] = max(1 - mean / LAST_TASKS, 0.0)
     slow[SHARE, column] = left / longest
-    slow[EXCESS, column] = _clip((left - mean) / (3 + 0.15 * mean), -3.0, 3.0)
+    slow[EXCESS, column] = _clip((left - mean) / (3 + 0.15 * mean), -MOST_EXCESS, MOST_EXCESS)
     slow[CRITICAL, column] = 1 / (1 + (longest - left) / (2 + 0.03 * longest))
     slow[CALL_SIZE, column] = call["unserved"] / (call["unserved"] + clock["mean_call"])
 

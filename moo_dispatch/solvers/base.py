@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
 
+from moo_dispatch.errors import InputError
 from moo_dispatch.metrics.fronts import Box, Points
 from moo_dispatch.metrics.selection import best_subset
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES, Objectives, Weights
 from moo_dispatch.policies.base import Member
+from moo_dispatch.policies.declared import Cost
 from moo_dispatch.policies.own import as_members, name_of
 from moo_dispatch.policies.playing import play_members
 from moo_dispatch.simulator.episodes import Batch, play_programs
@@ -58,6 +60,7 @@ class Problem:
     mix: tuple[Scenario, ...] = ()  # to train on, in place of `scenario` alone
     device: str = "cpu"  # for networks
     objectives: Objectives = DEFAULT_OBJECTIVES
+    thinning: int = 1  # training instances have one task in this many
     episodes: int = field(default=0, init=False)
     drawn: int = field(default=0, init=False)
     turn: int = field(default=0, init=False)
@@ -93,9 +96,24 @@ class Problem:
         state, self.episodes, self.drawn, self.turn = self.resume_state
         return state
 
-    def training(self, count: int) -> Instances:
+    def _thinned(self, thinning: int | None = None) -> Scenario:
+        step = self.thinning if thinning is None else thinning
+        if step < 1:
+            raise InputError(f"thinning must be at least 1, not {step}")
+        return self.next_scenario.thinned(step) if step > 1 else self.next_scenario
+
+    def cost(self, episodes: int, tasks: int | None = None) -> int:
+        """Episodes count by their tasks, which by default are those of a training instance."""
+        if self.mix:
+            return episodes
+        return -(-episodes * (tasks or self._thinned().tasks) // self.scenario.tasks)
+
+    def _charge(self, episodes: int, instances: Instances) -> None:
+        self.episodes += self.cost(episodes, instances.tasks.shape[1])
+
+    def training(self, count: int, thinning: int | None = None) -> Instances:
         """Instances that this run has not met before. The scenarios of a mix take turns."""
-        scenario = self.next_scenario
+        scenario = self._thinned(thinning)
         self.drawn, self.turn = self.drawn + count, self.turn + 1
         indices = range(self.drawn - count, self.drawn)
         return draw_instances(scenario, Stream.TRAINING, indices, self.seed)
@@ -106,7 +124,7 @@ class Problem:
 
     def play(self, members: Sequence[Any], instances: Instances) -> Points:
         """The mean objectives of each member, or of each bare policy or function."""
-        self.episodes += len(members) * instances.size
+        self._charge(len(members) * instances.size, instances)
         members = as_members(members, self.features, self.objectives)
         return self.objectives.means(play_members(members, instances))
 
@@ -118,11 +136,11 @@ class Problem:
     ) -> Points:
         """Each program's mean objectives, over all instances or over its own `rows` of them."""
         outcomes = play_programs(programs, instances, rows)
-        self.episodes += outcomes.idle_total_s.size
+        self._charge(outcomes.idle_total_s.size, instances)
         return self.objectives.means(outcomes)
 
     def start(self, instances: Instances, features: Sequence[str]) -> Batch:
-        self.episodes += instances.size
+        self._charge(instances.size, instances)
         return Batch(instances, features, self.objectives)
 
     def selection_episodes(self, members: int) -> int:
@@ -148,9 +166,9 @@ class Solver(Protocol):
         """Train for at most `budget` episodes. The last checkpoint is the result."""
 
 
-def _merged(base: Any, changes: Any) -> Any:
+def merged(base: Any, changes: Any) -> Any:
     if isinstance(base, dict) and isinstance(changes, dict):
-        return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+        return base | {key: merged(base.get(key), value) for key, value in changes.items()}
     return changes
 
 
@@ -168,6 +186,7 @@ class BaseSolver(ABC):
     uses_device = False  # it trains networks
     trains = True
     trained_on: ClassVar[str | None] = None  # where that is not the problem
+    caps_own_tasks = False  # so its budget needn't shrink on a long problem
     any_front_size = False  # it gives a front of another size without training again
     replays_training = False  # see `first_instances_of`
 
@@ -179,6 +198,16 @@ class BaseSolver(ABC):
     @property
     def builds_on(self) -> tuple[str, ...]:
         return ()
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it is one policy for all problems, trained on none of them."""
+        return bool(self.trained_on) or not self.trains
+
+    @property
+    def declared(self) -> Cost | None:
+        """What its policies cost where the harness couldn't count it."""
+        return None
 
     @abstractmethod
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]: ...
@@ -194,7 +223,7 @@ class BaseSolver(ABC):
     def with_settings(self, changes: dict[str, Any]) -> Self:
         if not changes:
             return self
-        fields = _merged(self.description()["settings"], changes)
+        fields = merged(self.description()["settings"], changes)
         return TypeAdapter(type(self)).validate_python(fields)
 
     def matches(self, stored: dict[str, Any]) -> bool:

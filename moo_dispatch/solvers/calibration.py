@@ -53,10 +53,9 @@ def calibrate(
     `objectives` are the two measured at the rising `preferences`.
     """
     first, second = np.maximum(Box.min_max([objectives]).normalise(objectives), 0).T
-    space = {"angle": _by_angle, "reference-angle": _by_reference_angle, "length": _by_length}[
-        spacing
-    ]
-    weights = space(np.asarray(preferences, float), first, second, np.asarray(wanted, float))
+    ways = {"angle": _by_angle, "reference-angle": _by_reference_angle, "length": _by_length}
+    given, asked = np.asarray(preferences, float), np.asarray(wanted, float)
+    weights = ways[spacing](given, first, second, asked)
     return list(weights.round(4).tolist())
 
 

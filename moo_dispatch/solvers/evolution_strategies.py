@@ -98,7 +98,7 @@ class _Search(Training):
         self.only = (
             None if solver.preference is None else objectives.favouring_main(solver.preference)
         )
-        self.steps = (budget - problem.episodes) // (2 * solver.pairs * solver.groups)
+        self.steps = (budget - problem.episodes) // problem.cost(2 * solver.pairs * solver.groups)
 
     def step(self, progress: float) -> None:
         solver, knots, objectives = self.solver, self.scorer.knots, self.scorer.objectives

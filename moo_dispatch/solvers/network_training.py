@@ -39,7 +39,7 @@ class PpoTraining(Training):
         self.settings, self.served, self.draw = settings, served, draw
         self.groups = settings.ppo.groups
         self.start()
-        self.steps = (budget - problem.episodes) // (self.groups * settings.ppo.group)
+        self.steps = (budget - problem.episodes) // problem.cost(self.groups * settings.ppo.group)
 
     def start(self) -> None:
         """A new network. With a warm start, it imitates the sweep's rules for what it serves."""
@@ -47,7 +47,8 @@ class PpoTraining(Training):
         with repeatable(self.rng):
             shown, network = demonstrate(problem, lesson.episodes), settings.network(problem)
             # The compiled loop ignores crowding's weights, so its input must be 0 when uncrowded.
-            counts = [not (network.shortlist and name == CROWDED) for name in problem.features]
+            lowered = bool(settings.ppo.exploration and settings.ppo.exploration.natural)
+            counts = [not (lowered and name == CROWDED) for name in problem.features]
             network.to(problem.device).scale_inputs(shown.centre * counts, shown.spread)
             self.ppo = Ppo(network, settings.ppo)
             self.scalariser = (
@@ -91,9 +92,7 @@ class PpoTraining(Training):
 
         with repeatable(self.rng):
             explorer = self.ppo.explorer
-            if isinstance(explorer, NaturalGradient) and self.done % (
-                1 + explorer.settings.compiled
-            ):
+            if isinstance(explorer, NaturalGradient) and explorer.is_compiled(self.done):
                 explorer.iterate_compiled(preferences, play, progress)
                 return
             batch = problem.start(instances.take(rows), problem.features)
@@ -124,11 +123,10 @@ class OneAfterAnother(PpoTraining):
         preferences = problem.preferences[::-1]
         super().__init__(settings, problem, budget, seed, preferences[:1])
         count, self.afresh = len(preferences), afresh
-        groups = (
-            budget - settings.imitation.episodes * (count if afresh else 1)
-        ) // settings.ppo.group
-        self.groups = max(1, min(self.groups, groups // count))
-        shares = map(len, np.array_split(np.arange(groups // self.groups), count))
+        left = budget - problem.cost(settings.imitation.episodes) * (count if afresh else 1)
+        self.groups = max(1, min(self.groups, left // problem.cost(settings.ppo.group * count)))
+        steps = left // problem.cost(self.groups * settings.ppo.group)
+        shares = map(len, np.array_split(np.arange(steps), count))
         self.plan = list(zip(preferences, shares, strict=True))
         self._take_turn([])
 

@@ -87,6 +87,7 @@ class Raced(BaseSolver):
     """The best front of some candidates."""
 
     most_tasks: int  # simulated in all, so that long lists cost no more than short ones
+    caps_own_tasks = True
 
     @abstractmethod
     def candidates(self, problem: Problem) -> Sequence[Policy]:

@@ -8,23 +8,24 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt
 
 from moo_dispatch.errors import look_up
-from moo_dispatch.experiments.published import STORE, shipped
+from moo_dispatch.experiments.published import STORE, SUITE_STUDY, Index, index
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import Artefact
 from moo_dispatch.files import failing_as, make_writable_folder, write_whole
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.policies.base import CompiledPolicy
 from moo_dispatch.policies.playing import play_members
+from moo_dispatch.problems.registry import label_of
 from moo_dispatch.studies.runs import RunSpec
 from moo_dispatch.studies.study import Study, unpublished_study
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.model import MODEL_VERSION
 from moo_dispatch.terminal.seeds import Stream
 
+GENERAL = "pamoo-es-general"
 SEEDS_FOR_BASELINE = 5
 # Training doesn't repeat exactly on another processor, where it acts like another seed.
 DEVIATIONS = 4.0
-RESCORED_EPISODES = 8
 # Another processor's rounding can tip a network's near tie, and so change one episode.
 EXACT, NETWORK_TOLERANCE = 1e-6, 3e-3
 
@@ -92,10 +93,19 @@ def replayed_hypervolume(artefact: Artefact, instances: Instances) -> float:
     )
 
 
+def rescored(published: Index) -> dict[str, str]:
+    """Names and keys: the shipped policies, and the general one's first seed on each problem."""
+    keys = published.listed.get(SUITE_STUDY, [])
+    runs = (STORE.get(key) for key in keys if key.startswith(GENERAL) and "-seed0-" in key)
+    on_suite = {f"general-on-{label_of(run.job.scenario)}": run.key for run in runs}
+    return published.shipped | dict(sorted(on_suite.items()))
+
+
 def rescore(key: str) -> Expected:
     """A published front's hypervolume on the first few test instances."""
     artefact = STORE.artefact(key)
-    instances = draw_instances(artefact.run.job.scenario, Stream.TEST, range(RESCORED_EPISODES))
+    scenario = artefact.run.job.scenario
+    instances = draw_instances(scenario, Stream.TEST, range(2 if scenario.operations.calls else 8))
     compiled = isinstance(artefact.members()[0].policy, CompiledPolicy)
     return Expected(
         hypervolume=replayed_hypervolume(artefact, instances),
@@ -112,7 +122,7 @@ def expected_of(seeds: Iterable[Run]) -> Expected:
 
 
 def judge_shipped(name: str, expected: Expected) -> Verdict:
-    now = rescore(look_up("shipped policy", name, shipped()))
+    now = rescore(look_up("shipped policy", name, rescored(index())))
     return Verdict("shipped", name, expected, now.hypervolume)
 
 

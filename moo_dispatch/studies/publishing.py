@@ -10,6 +10,7 @@ from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.profiles import ProfileName
 from moo_dispatch.experiments.published import INDEX, Index
 from moo_dispatch.experiments.runner import with_bases
+from moo_dispatch.experiments.scoring import decision_us
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import claim, write_output, write_whole
 from moo_dispatch.studies.gate import replayed_hypervolume
@@ -64,10 +65,18 @@ def _listed(planned: Planned) -> Iterator[str]:
     for name, spec in study.runs.items():
         standard = not spec.settings and plan.scopes[name].budget is None
         if standard if spec.listed is None else spec.listed:
-            for job in with_bases(plan.jobs[name]).values():
-                own = job.name == plan.jobs[name][0].name
-                if own and job.sizes.front_size == plan.sizes.front_size:
-                    yield job.key
+            for job in plan.jobs[name]:
+                yield (job if job.sizes.front_size == plan.sizes.front_size else job.bases[0]).key
+
+
+def time_decisions(planned: Planned) -> None:
+    """Fill in the time per decision of any run that is too old to have it."""
+    store = planned.plan.store
+    for job in planned.plan.all_jobs:
+        if (run := store.get(job.key)).decision_us is None:
+            members, first = store.members(run), draw_instances(job.scenario, Stream.TEST, [0])
+            run.decision_us = min(decision_us(members, first) for _ in ("may compile", "timed"))
+            write_whole(store.record_path(job.key), run.model_dump_json(by_alias=True).encode())
 
 
 def update_index(planned: dict[str, Planned], store: RunStore) -> Index:

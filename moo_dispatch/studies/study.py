@@ -1,15 +1,19 @@
 """A study: runs, and the outputs to make from them. Every experiment is one."""
 
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, PrivateAttr, ValidationError, model_validator
 
 from moo_dispatch.errors import InputError, look_up
+from moo_dispatch.experiments.jobs import Job
 from moo_dispatch.experiments.profiles import PROFILES, RULE_ENTRIES, Entry, Profile, ProfileName
+from moo_dispatch.experiments.runner import with_bases
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import failing_as
+from moo_dispatch.problems.registry import suite_problems
 from moo_dispatch.reading.scenarios import is_file
 from moo_dispatch.studies.outputs.kinds import AnyOutput
 from moo_dispatch.studies.plan import Plan
@@ -25,6 +29,7 @@ class Study(Scope):
     title: str
     profiles: dict[ProfileName, Scope] = {}
     equal_budget: PositiveInt | None = None  # for every solver that builds on no other
+    solver_settings: dict[str, dict[str, Any]] = {}  # for each job of that name, bases included
     runs: dict[str, RunSpec] = Field(max_length=100)
     outputs: list[AnyOutput] = Field(default=[], max_length=100)
     _folder: Path = PrivateAttr(default=Path())  # that its files' paths start from
@@ -59,6 +64,12 @@ class Study(Scope):
             if self.equal_budget and not entry.solver.builds_on
         }
 
+    def _set_up(self, job: Job) -> Job:
+        bases = tuple(map(self._set_up, job.bases))
+        stands_in = any(base.name == job.name for base in bases)  # it only replays that base
+        changes = {} if stands_in else self.solver_settings.get(job.name, {})
+        return replace(job.with_settings(changes), bases=bases)
+
     def plan(
         self, profile: ProfileName, store: RunStore, reuse_older: bool = False, device: str = "cpu"
     ) -> Plan:
@@ -66,7 +77,11 @@ class Study(Scope):
         sizes, entries = look_up("profile", profile, PROFILES)
         built_in = self._equalised(entries) | RULE_ENTRIES
         scopes = {name: self.scope(profile, spec) for name, spec in self.runs.items()}
-        count = sum(max(1, len(set(scope.trucks))) * scope.seeds for scope in scopes.values())
+        count = sum(
+            max(1, len(set(scope.trucks)), len(suite_problems(scope.tracks))) * scope.seeds
+            + sum(scope.seeds_on.values())
+            for scope in scopes.values()
+        )
         if count > MAX_JOBS:
             raise InputError(
                 f"a study or comparison is limited to {MAX_JOBS:,} runs, not {count:,}"
@@ -77,9 +92,12 @@ class Study(Scope):
             own = self._equalised({name: spec.solver}) if isinstance(spec.solver, Entry) else {}
             with failing_as(f"the run {name!r}", (InputError, ValidationError)):
                 chosen = Profile(sizes, built_in | own)
-                jobs = [job.on(device) for job in spec.jobs(name, scope, chosen)]
+                jobs = [self._set_up(job).on(device) for job in spec.jobs(name, scope, chosen)]
             found = (job.found_in(store, scope.accept_version) for job in jobs)
             plan.jobs[name] = list(found) if reuse_older else jobs
+        names = dict.fromkeys(job.name for job in with_bases(plan.all_jobs).values())
+        for name in self.solver_settings:
+            look_up("solver to set", name, names)
         for output in self.outputs:
             output.check(plan)
         return plan

@@ -84,7 +84,8 @@ class Model:
 
 MODEL = Model()
 SCENARIOS = MODEL.scenarios() | LONG_SCENARIOS
+THESIS_FLEETS = {f"pareto-{n}": SCENARIOS["pareto"].resized(n) for n in (80, 100, 120)}
 
 
 def get_scenario(name: str) -> Scenario:
-    return look_up("scenario", name, SCENARIOS)
+    return look_up("scenario", name, SCENARIOS | THESIS_FLEETS)

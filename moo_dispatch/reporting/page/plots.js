@@ -1,4 +1,4 @@
-// The plots of fronts and of training. `solvers` are those to show, best first.
+// The plots of fronts, of training and of a suite's profile. `solvers` are those to show, best first.
 
 // Plotly's own toolbar and legend cover the points, and the keyboard can't reach them.
 const CONFIG = { responsive: true, displayModeBar: false, showTips: false };
@@ -72,6 +72,20 @@ function drawCurves(solvers) {
     );
     plot(id, traces, { title, type }, { title: "Hypervolume" });
   });
+}
+
+function drawProfile(solvers) {
+  const traces = solvers.map((solver) => ({
+    name: solver.markup,
+    x: solver.shares,
+    y: solver.parts,
+    text: solver.shares.map((share, at) => `${solver.markup}<br>a share of ${share.toFixed(3)} or more<br>on ${Math.round(100 * solver.parts[at])}% of its problems`),
+    hoverinfo: "text",
+    mode: "lines+markers",
+    line: { color: solver.colour, width: 1.5, shape: "hv" },
+    marker: { symbol: shapeOf(solver)[0], size: 5 },
+  }));
+  plot("profile", traces, { title: "Share of the best-known hypervolume" }, { title: "Problems that reach it", tickformat: ".0%" });
 }
 
 // As it stands, but at one size on any screen, and with a legend.

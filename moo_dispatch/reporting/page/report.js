@@ -121,13 +121,12 @@ function chooseSolver(at) {
   choosePoint();
 }
 
-function solverBox(solver) {
+function solverBox(solver, hidden, redraws) {
   const onchange = ({ target }) => {
-    hiddenSolvers[target.checked ? "delete" : "add"](solver.name);
-    showFronts();
-    showCurves();
+    hidden[target.checked ? "delete" : "add"](solver.name);
+    for (const redraw of redraws) redraw();
   };
-  const box = make("input", { type: "checkbox", checked: !hiddenSolvers.has(solver.name), autocomplete: "off", onchange });
+  const box = make("input", { type: "checkbox", checked: !hidden.has(solver.name), autocomplete: "off", onchange });
   return make("label", {}, box, make("span", { style: `color: ${solver.colour}`, ariaHidden: "true" }, shapeOf(solver)[1]), solver.name);
 }
 
@@ -135,8 +134,8 @@ function chooseFleet(solver, at) {
   const { trucks, verdict, cost, solvers } = fleet();
   element("verdict").textContent = verdict;
   element("cost").textContent = cost;
-  for (const row of document.querySelectorAll("tbody tr")) row.hidden = Number(row.dataset.trucks) !== trucks;
-  element("shown").replaceChildren(...solvers.map(solverBox));
+  for (const row of document.querySelectorAll("tr[data-trucks]")) row.hidden = Number(row.dataset.trucks) !== trucks;
+  element("shown").replaceChildren(...solvers.map((each) => solverBox(each, hiddenSolvers, [showFronts, showCurves])));
   element("solver").replaceChildren(...solvers.map(({ name }) => new Option(name, name, false, name === solver)));
   showCurves();
   chooseSolver(at);
@@ -170,6 +169,12 @@ LOOKS.forEach(({ label, sign, fill, edge }, look) => {
   if (label) element("tally").append(make("li", {}, make("span", { style: `color: ${edge ?? fill}`, ariaHidden: "true" }, `${sign ?? ""} `), count, ` ${label}`));
 });
 recall();
+if (data.profile) {
+  const hidden = new Set();
+  const showProfile = () => drawProfile(data.profile.filter(({ name }) => !hidden.has(name)));
+  element("profiled").append(...data.profile.map((solver) => solverBox(solver, hidden, [showProfile])));
+  showProfile();
+}
 
 element("view").onchange = showFronts;
 element("fleet").onchange = () => chooseFleet(element("solver").value);

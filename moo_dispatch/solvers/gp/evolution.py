@@ -61,7 +61,7 @@ class Evolution(Training):
 
     def advance(self) -> bool:
         problem, size = self.problem, max(self.settings.population, self.algorithm.pop_size or 0)
-        most = 2 * size * self._instances() * len(problem.scenarios)
+        most = problem.cost(2 * size * self._instances() * len(problem.scenarios))
         affordable = self.budget - self.settings.selection_episodes(problem) - problem.episodes
         return most <= affordable and super().advance()
 

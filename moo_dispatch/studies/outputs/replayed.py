@@ -9,6 +9,7 @@ from pydantic import Field
 from moo_dispatch.analysis.calibration import calibration
 from moo_dispatch.analysis.lookahead import PREFERENCES, looking_ahead
 from moo_dispatch.analysis.measurements import Measurement, gather
+from moo_dispatch.arrays import Array
 from moo_dispatch.errors import InputError
 from moo_dispatch.metrics.indicators import hypervolume
 from moo_dispatch.objectives import DEFAULT_OBJECTIVES
@@ -47,15 +48,22 @@ class LookAhead(_Replayed):
     def measurements(self, plan: Plan) -> list[Measurement]:
         return [m for row in self.rows for by in self.believed for m in self._of(plan, row, by)]
 
+    def fronts(self, plan: Plan, row: Row, factor: float = 1.0) -> list[Array]:
+        """Without look-ahead and with it, each as (preferences, instances, objectives)."""
+        played = gather(self._of(plan, row, factor), plan.store)
+        played = played.sort_values(["preference", "instance"], kind="stable")
+        columns = plan.first_job(row).objectives.columns
+        return [
+            part[columns].to_numpy().reshape(len(PREFERENCES), -1, len(columns))
+            for _, part in played.groupby("decides", sort=False)
+        ]
+
     def table(self, plan: Plan) -> Captioned:
         lines = []
         for row, factor in product(self.rows, self.believed):
             played = gather(self._of(plan, row, factor), plan.store)
             run = plan.store.get(plan.first_job(row).key)
-            before, after = (
-                part[run.columns].to_numpy().reshape(len(PREFERENCES), -1, len(run.columns))
-                for _, part in played.groupby("decides", sort=False)
-            )
+            before, after = self.fronts(plan, row, factor)
             old, new = (hypervolume(run.box.normalise(x.mean(axis=1))) for x in (before, after))
             decision_ms = played.groupby("decides")["decision_ms"].mean().max()
             lines.append(
