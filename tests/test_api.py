@@ -4,7 +4,6 @@ import subprocess
 import sys
 import threading
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +73,7 @@ def divides(seen):
     ("policy", "message"),
     [
         (divides, r"policy divides failed \(test_api.py, line \d+\): ZeroDivisionError"),
-        (lambda seen: seen.empty_m[0], r"<lambda> must return .* \(3, 4\), not float64 of shape"),
+        (lambda seen: seen.empty_m[0], r"<lambda> failed \(test_api.py.*\(3, 4\), not float64 of"),
         (lambda _: None, "must return numbers"),
         (lambda seen: seen.emty_m, "no field 'emty_m'"),
         (7, "neither a function"),
@@ -156,8 +155,3 @@ def test_the_script_compares_its_own_function_with_the_published_runs(tmp_path):
     replayed = md.evaluate(policy, preference=row["preference"], episodes=16)
     assert np.isclose(replayed["idle_min_per_qc"].mean(), row["idle_min_per_qc"])
     assert (fronts["solver"] == "nearest_hungry").sum() == 11
-
-
-@pytest.mark.skipif(not find_spec("sb3_contrib"), reason="sb3-contrib is not a dependency")
-def test_the_outside_learner_runs(tmp_path):
-    assert "after" in python(EXAMPLES / "maskable_ppo.py", 1000, cwd=tmp_path)

@@ -38,7 +38,7 @@ def test_accepting_writes_a_baseline_that_then_passes(cli, tmp_path, monkeypatch
     study = gate.gate_study({"rule-sweep": 0})
     monkeypatch.setattr(gate, "unpublished_study", lambda _: study)
     only = {"gp-moead": published.shipped()["gp-moead"]}
-    monkeypatch.setattr(published, "shipped", lambda: only)
+    monkeypatch.setattr(gate, "rescored", lambda _: only)
     assert cli("regression", "--baseline", tmp_path / "new.json", "--accept")[0] == 0
     code, out, _ = cli("regression", "--baseline", tmp_path / "new.json")
     assert (code, [line.split()[0] for line in out.splitlines()]) == (0, ["shipped", "trained"])

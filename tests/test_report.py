@@ -41,6 +41,7 @@ from moo_dispatch.terminal.seeds import Stream
 from moo_dispatch.workers.scheduling import Resources
 from tests.running import train_here
 from tests.terminals import SMALL
+from tests.test_suite import run as run_on_suite
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -302,6 +303,17 @@ def test_a_day_with_three_objectives_has_ships_that_come_and_go(tmp_path, visit)
         expect(page.locator("#watched")).to_contain_text(f"QC4 {said}")
         expect(page.locator("#tally")).to_contain_text(counted)
     assert "<b>Bea" in page.locator("[data-kind=vessels]").all_text_contents()
+
+
+def test_a_suites_folder_opens_with_its_leaderboard(tmp_path, visit):
+    board = run_on_suite({NAME: lambda seen: seen.need_s, "gangs": "gangs"}, tmp_path, True)
+    write_html_report(tmp_path, tmp_path / "report.html")
+    page = visit(tmp_path / "report.html", 360, 720)
+    assert page.locator("#leaderboard tbody th").all_text_contents() == list(board.table["Solver"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert len(pd.read_csv(saved(page, "Leaderboard as CSV")[1])) == len(board.scores)
+    page.locator("#profiled").get_by_role("checkbox", name=NAME).press("Space")
+    assert page.evaluate("element('profile').data.length") == len(board.standings) - 1
 
 
 def test_one_objective_and_no_room_for_a_replay(tmp_path, visit, monkeypatch):

@@ -103,6 +103,7 @@ def test_the_built_in_studies_plan_in_every_profile_and_share_their_runs(profile
     planned = {name: jobs_of(name, profile) for name in built_in_studies()}
     for name in ("sample-efficiency", "calibration", "additions"):
         assert planned[name].keys() & planned["against-gp"].keys()
+    assert planned["outer-loop"].keys() <= planned["sample-efficiency"].keys()
 
 
 def test_a_study_is_found_by_what_it_makes():

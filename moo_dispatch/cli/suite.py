@@ -39,7 +39,7 @@ def suite(
     ----------
     solvers
         Built-in ones, or your own as module:object, a rule or a policy file, with commas between.
-        By default the published ones, which take about 40 minutes on two cores.
+        By default the published ones, which take about an hour on two cores.
     tracks
         Tracks, or single problems such as day-hub.
     profile

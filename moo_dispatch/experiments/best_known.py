@@ -59,7 +59,8 @@ class BestKnown(BaseModel):
 
     def shares(self, fronts: Sequence[Points] | Array) -> Array:
         scaled = (np.asarray(fronts) - self.box.ideal) / np.subtract(*self.box[::-1])
-        return np.array([*map(hypervolume, scaled)]) / hypervolume(self.box.normalise(self.front))
+        whole = hypervolume(self.box.normalise(self.front))
+        return np.array([hypervolume(front) / whole for front in scaled])
 
     def igd_plus(self, front: Points) -> float:
         return igd_plus(self.box.normalise(front), self.box.normalise(self.front))

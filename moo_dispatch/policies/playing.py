@@ -23,7 +23,7 @@ from moo_dispatch.terminal.instances import Instances
 # Fixed, or a function of the minutes that each episode has run.
 Preference = Weights | Callable[[Array], ManyWeights]
 DEFAULT_PREFERENCE = 0.5
-EPISODES_TOGETHER = 192
+EPISODES_TOGETHER = 384
 
 
 def resolve(given: Any, objectives: Objectives) -> Preference:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from moo_dispatch.reporting.ranking import Standing, profile
 from moo_dispatch.reporting.style import Looks, plot_text, save_panels, solver_looks
 
 ACROSS = 4  # panels of fronts
+THIN: dict[str, Any] = {"markersize": 3.5, "linewidth": 1.0}
 
 
 def names_frame(standings: Sequence[Standing]) -> pd.DataFrame:
@@ -24,8 +26,8 @@ def names_frame(standings: Sequence[Standing]) -> pd.DataFrame:
 
 def plot_profile(standings: Sequence[Standing], looks: Looks, ax: Axes) -> None:
     for each in standings:
-        style = looks[each.name] | {"markersize": 3.5, "markevery": 0.25, "linewidth": 1.1}
-        ax.step(*profile(each), where="post", label=plot_text(each.name), **style)
+        style = looks[each.name] | THIN
+        ax.step(*profile(each), where="post", markevery=0.25, label=plot_text(each.name), **style)
     # A solver that is far off would squeeze the others into a corner.
     least = np.median([each.lines["share"].min() for each in standings])
     ax.set_xlim(left=max(least - 0.2, 0))
@@ -44,8 +46,7 @@ def plot_problem(standings: Sequence[Standing], label: str, looks: Looks, ax: Ax
     ax.plot(*line(np.array(known.front)), color="0.75", linewidth=4, label="Best known")
     for each in (each for each in standings if label in each.by_problem):
         front = known.points(each.by_problem[label][0].objectives)
-        style = looks[each.name] | {"markersize": 3.5, "linewidth": 0.8}
-        ax.plot(*line(front), label=plot_text(each.name), **style)
+        ax.plot(*line(front), label=plot_text(each.name), **looks[each.name] | THIN)
     keep_in_view(ax, *np.array(known.box)[:, pair])
     across, up = (objectives.each[column].heading for column in pair)
     ax.set(title=label, xlabel=across, ylabel=up)

@@ -71,7 +71,10 @@ def parse_settings(assignments: Iterable[str], solvers: Sequence[str]) -> Change
     {'pamoo': {'ppo': {'groups': 8}, 'scalarisation': 'tchebycheff'}}
     """
     changes: Changes = {}
-    names = sorted({*solvers, *SOLVERS}, key=len, reverse=True)
+    # `ppo` is a solver and a setting, so only those that take part count.
+    known = (SOLVERS[name]["quick"].solver for name in map(str.lower, solvers) if name in SOLVERS)
+    bases = (base for solver in known for base in solver.builds_on)
+    names = sorted({*(solvers or SOLVERS), *bases}, key=len, reverse=True)
     for assignment in assignments:
         path, _, text = (part.strip() for part in assignment.partition("="))
         named = (name for name in names if path.lower().startswith(f"{name.lower()}."))

@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, InstanceOf, NonNegativeInt, P
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.jobs import Job, plan_job
-from moo_dispatch.experiments.profiles import Entry, Profile, ProfileName
+from moo_dispatch.experiments.profiles import Entry, Profile, ProfileName, Sizes
 from moo_dispatch.problems.registry import (
     BUDGET_TASKS,
     PROBLEMS,
+    TRACK_OF,
+    TRACKS,
     TRAINING_TASKS,
     ProblemDefinition,
     label_of,
@@ -24,6 +26,7 @@ from moo_dispatch.terminal.model import get_scenario
 from moo_dispatch.terminal.scenario import Scenario
 
 Preferences = Annotated[int, Field(ge=2, le=1001)]
+Track = Annotated[str, Field(pattern=f"^({'|'.join(TRACKS)})$")]
 Reading = Literal[0.25, 0.5]  # type: ignore[valid-type]
 LEAST_BUDGET = 200  # episodes; a warm start or a calibration needs some, however long they are
 
@@ -48,6 +51,7 @@ class Scope(Strict):
     first_seed: NonNegativeInt = 0
     features: str = "extended"  # part of the format, so that a stored study keeps its meaning
     budget: NonNegativeInt | None = None  # in place of the profile's
+    budget_on: dict[Track, NonNegativeInt] = {}  # some tracks
     curve_episodes: int | None = Field(default=None, ge=0, le=128)  # likewise
     accept_version: PositiveInt | None = None  # an earlier one of the solver, whose run will do
     futures: int = Field(default=12, ge=2, le=512)  # for look-ahead on the run's policies
@@ -76,6 +80,14 @@ class Scope(Strict):
     def seeds_of(self, problem: ProblemDefinition) -> range:
         count = self.seeds_on.get(label_of(problem.scenario) or "", self.seeds)
         return range(self.first_seed, self.first_seed + count)
+
+
+def _in_proportion(problem: ProblemDefinition, sizes: Sizes) -> ProblemDefinition:
+    """A profile with fewer test instances takes the same part of every problem's."""
+    count = problem.test_episodes
+    return replace(
+        problem, test_episodes=count and count * sizes.test_episodes // Sizes().test_episodes
+    )
 
 
 def _on_suite(job: Job) -> Job:
@@ -109,6 +121,7 @@ class RunSpec(Scope):
             return self._adapted(plan_job(solver, profile, problem, scope.features, seed), scope)
 
         for problem in scope.problems():
+            problem = _in_proportion(problem, profile.sizes) if scope.tracks else problem
             for seed in scope.seeds_of(problem):
                 job = planned(problem, seed)
                 if scope.tracks and job.solver.trained_on:  # it trains once, for all problems
@@ -119,6 +132,7 @@ class RunSpec(Scope):
 
     def _adapted(self, job: Job, scope: Scope) -> Job:
         budget = job.budget if scope.budget is None else scope.budget
+        budget = scope.budget_on.get(TRACK_OF.get(label_of(job.scenario) or "", ""), budget)
         job = replace(job.with_settings(self.settings), budget=budget, read_at=self.read_at)
         if scope.curve_episodes == 0:
             job = _without_curves(job)

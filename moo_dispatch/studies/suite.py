@@ -38,7 +38,7 @@ def _spec(name: str, entry: Entry, published: Study, profile: ProfileName) -> di
     like = published.runs.get(name if entry.solver.version else BUDGET_OF_OWN)
     if like and profile != "quick":
         scope = published.scope(profile, like)
-        fields = {"budget": scope.budget, "seeds_on": scope.seeds_on} | fields
+        fields = scope.model_dump(include={"budget", "budget_on", "seeds_on"}) | fields
         fields["settings"] = like.settings if entry.solver.version else {}
     return fields
 
@@ -59,7 +59,9 @@ def suite_study(
     solvers = ([] if published else list(ours.runs)) if solvers is None else solvers
     runs, scope = {}, ours.scope(profile)
     for name, entry in named_entries(solvers, look_up("profile", profile, PROFILES)).items():
-        fields = _spec(name, entry, ours, profile) | ({"seeds_on": {}} if repeats else {})
+        fields = _spec(name, entry, ours, profile)
+        if repeats:
+            fields["seeds_on"] = {}
         runs[name] = RunSpec(tracks=_problems_of(name, entry, wanted), **fields)
     with failing_as("can't run the suite"):
         return Study(
