@@ -11,7 +11,7 @@ import pytest
 
 import moo_dispatch as md
 from moo_dispatch.experiments.best_known import BestKnown, best_known
-from moo_dispatch.experiments.published import published_entries
+from moo_dispatch.experiments.entries import published_entries
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.metrics.bootstrap import Estimate
 from moo_dispatch.problems.registry import SUITE, TRACKS

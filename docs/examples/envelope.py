@@ -1,6 +1,5 @@
 """An outside learner: MORL-Baselines' Envelope Q-learning, one network for all preferences."""
 
-import sys
 import time
 
 import gymnasium as gym
@@ -10,20 +9,29 @@ from morl_baselines.multi_policy.envelope.envelope import Envelope
 
 import moo_dispatch as md
 
-PROBLEM, STEPS = "shift-small", int(sys.argv[1]) if sys.argv[1:] else 30_000
+PROBLEM, STEPS = "shift-small", 10_000
 torch.set_num_threads(1)
 torch.manual_seed(0)
 np.random.seed(0)  # noqa: NPY002 - its replay buffer draws from NumPy's global generator
 
-# Idle time stands in for turnaround, which a single step says almost nothing about.
-options = {"features": "priced", "objectives": "idle,empty", "priced_rewards": True, "scaled": True}
-env = gym.make("moo_dispatch:TruckDispatch-v0", scenario=PROBLEM, **options)
-env = gym.wrappers.TransformReward(env, lambda reward: reward * (4.0, 4.0))
+
+class Shaped(gym.Wrapper):
+    """One step says almost nothing about turnaround, so this charges for hungry critical cranes."""
+
+    def step(self, action):
+        seen, reward, *rest = self.env.step(action)
+        columns = seen.reshape(self.action_space.n, -1).T
+        cranes = dict(zip(self.unwrapped.features, columns, strict=True))
+        return seen, np.array([-cranes["hunger"] @ cranes["is_critical"], reward[1]]), *rest
+
+
+options = {"features": "priced", "priced_rewards": True, "scaled": True}
+env = Shaped(gym.make("moo_dispatch:TruckDispatch-v0", scenario=PROBLEM, **options))
 env.reset(seed=0)
 env.action_space.seed(0)
 agent = Envelope(
     env,
-    gamma=0.9,
+    gamma=0.7,
     net_arch=[128, 128],
     batch_size=64,
     num_sample_w=2,

@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field
 from moo_dispatch.errors import InputError
 from moo_dispatch.experiments.best_known import best_known
 from moo_dispatch.experiments.profiles import Sizes
+from moo_dispatch.experiments.published import STORE, SUITE_STUDY, index
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import failing_as, write_output
@@ -53,6 +54,11 @@ class Entered(NamedTuple):
 
     def files(self) -> dict[str, bytes]:
         return self.store.files(self.run)
+
+
+def published_entries() -> list[Entered]:
+    runs = map(STORE.get, index().listed[SUITE_STUDY])
+    return [Entered(run, STORE).named(f"{run.solver} (published)") for run in runs]
 
 
 def _digest(files: dict[str, bytes]) -> str:

@@ -7,7 +7,6 @@ from typing import Literal
 from pydantic import BaseModel
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments.entries import Entered
 from moo_dispatch.experiments.records import Run
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Member, Policy
@@ -42,11 +41,6 @@ def shipped() -> dict[str, str]:
 
 def published_runs() -> list[Run]:
     return list(map(STORE.get, sorted({key for keys in index().listed.values() for key in keys})))
-
-
-def published_entries() -> list[Entered]:
-    runs = map(STORE.get, index().listed[SUITE_STUDY])
-    return [Entered(run, STORE).named(f"{run.solver} (published)") for run in runs]
 
 
 def shipped_policy(name: str) -> Policy:

@@ -53,8 +53,8 @@ class RunStore:
 
     def keys(self, prefix: str = "") -> list[str]:
         """Oldest first."""
-        records = sorted(self.folder.glob(f"[!.]*/{_RECORD}"), key=lambda p: (p.stat().st_mtime, p))
-        return [path.parent.name for path in records if path.parent.name.startswith(prefix)]
+        records = self.folder.glob(f"{prefix or '[!.]'}*/{_RECORD}")
+        return [path.parent.name for path in sorted(records, key=lambda p: (p.stat().st_mtime, p))]
 
     def checkpoint_path(self, key: str) -> Path:
         """Where the run's training is kept until it has finished."""

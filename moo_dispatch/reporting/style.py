@@ -140,7 +140,7 @@ def save_panels(paths: Sequence[Path], panels: Panels, journal: bool = False) ->
             entries |= dict(zip(labels, handles, strict=True))
             if legend := ax.get_legend():
                 legend.remove()
-        across = 2 if columns == 1 else 3 if journal else 3 * columns - 2
+        across = 3 if journal and columns > 1 else 2 * columns
         place: dict[str, Any] = {"loc": "outside upper center", "ncols": across, "frameon": False}
         if entries:
             axes[0].figure.legend(entries.values(), entries, **place)

@@ -5,9 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from moo_dispatch.errors import InputError, look_up
-from moo_dispatch.experiments.entries import MANIFEST, Entered, merge, write_entries
+from moo_dispatch.experiments.entries import (
+    MANIFEST,
+    Entered,
+    merge,
+    published_entries,
+    write_entries,
+)
 from moo_dispatch.experiments.profiles import PROFILES, Entry, ProfileName
-from moo_dispatch.experiments.published import SUITE_STUDY, published_entries
+from moo_dispatch.experiments.published import SUITE_STUDY
 from moo_dispatch.experiments.runner import run_jobs
 from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.files import claim, failing_as, turn_to_write

@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import Literal
 
 from moo_dispatch.errors import InputError
-from moo_dispatch.experiments.entries import Entered, write_entries
+from moo_dispatch.experiments.entries import Entered, published_entries, write_entries
 from moo_dispatch.experiments.profiles import Sizes
-from moo_dispatch.experiments.published import published_entries
 from moo_dispatch.problems.registry import label_of
 from moo_dispatch.reporting.leaderboard import FILES, Leaderboard
 from moo_dispatch.studies.outputs.base import Output
