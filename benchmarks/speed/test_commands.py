@@ -18,6 +18,7 @@ from moo_dispatch.terminal.variety import uneven_work
 
 TABLE = "Whole commands (s)"
 RECORDS = Path(__file__).parents[2] / "results" / "paper"
+POLICY = Path(__file__).parents[2] / "docs" / "examples" / "my_policy.py:balanced"
 LARGE = "--cranes 90 --trucks 370 --tasks 9000"
 LINES = {
     "`--help`": ("--help", None),
@@ -29,6 +30,11 @@ LINES = {
     ),
     "`trace`": ("trace supply-demand", f"trace supply-demand {LARGE}"),
     "`template`": ("template", "template --tasks 200000"),
+    "`suite --published`, your own policy": (
+        f"suite --published --solvers {POLICY} --profile quick",
+        f"suite --published --solvers {POLICY} --tracks day",
+    ),
+    "`leaderboard`": (None, "leaderboard --published"),
     "`figures`": (None, f"figures --records {RECORDS}"),
 }
 
