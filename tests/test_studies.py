@@ -205,9 +205,8 @@ def test_a_shipped_front_acts_the_same_under_a_constant_schedule(name):
 
 
 def test_the_readmes_table_holds_the_published_figures():
-    table = pd.read_csv(ROOT / "paper_figures" / "priced_solvers.csv")
-    published = table.drop_duplicates("Method", keep="last").set_index("Method")
-    rows = re.findall(r"\| `(.+)` \| (0\.\d+).* \| (\d+) \|", (ROOT / "README.md").read_text())
-    assert len(rows) == 6
-    for solver, *figures in rows:
-        assert list(map(float, figures)) == published.loc[solver, ["HV", "Seconds"]].tolist()
+    page = (ROOT / "paper_figures" / "leaderboard.md").read_text(encoding="utf-8")
+    table = [[cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines()]
+    wanted = [[row[i] for i in (0, 1, 2, 3, 5, 9)] for row in table[2 : table.index([])]]
+    rows = re.findall(r"^\| `(.+)` \| (0\..+) \|$", (ROOT / "README.md").read_text("utf-8"), re.M)
+    assert [[solver, *cells.split(" | ")] for solver, cells in rows] == wanted
