@@ -72,7 +72,8 @@ def test_a_folder_without_a_ledger_is_known_by_its_contents(folder, cli, tmp_pat
     else:
         cli(*TRACE, "--out", tmp_path)
     (tmp_path / files.LEDGER).unlink(missing_ok=True)
-    ours = [path.name for path in tmp_path.glob("[!.]*")]
+    # No release has written a leaderboard without a ledger.
+    ours = [path.name for path in tmp_path.glob("[!.]*") if "leaderboard" not in path.name]
     (tmp_path / "summary.csv").write_text("solver,score\nmine,1\n")
     files.write_output(tmp_path / "new.md", "text")
     files.claim(tmp_path, ours)

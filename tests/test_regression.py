@@ -95,9 +95,17 @@ def test_every_class_of_learner_is_in_the_gate_and_has_a_fault_here():
     assert set(FAULTS) <= set(BASELINE.solvers) == set(gate.gate_study().runs)
 
 
-@pytest.mark.parametrize("name", FAULTS)
+def test_the_baseline_has_the_budgets_that_the_study_states():
+    stated = {name: run.budget for name, run in gate.gate_study().runs.items()}
+    assert {name: expected.budget for name, expected in BASELINE.solvers.items()} == stated
+
+
+ON_TRACKS = dict.fromkeys(["shift-pamoo-es", "day-pamoo-es"], NO_RANKS)
+
+
+@pytest.mark.parametrize("name", FAULTS | ON_TRACKS)
 def test_it_fails_for_a_solver_whose_learning_is_broken(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(*FAULTS[name])
+    monkeypatch.setattr(*(FAULTS | ON_TRACKS)[name])
     expected, store = BASELINE.solvers[name], RunStore(tmp_path)
     (job,) = gate.gate_study({name: expected.budget}).plan("quick", store).all_jobs
     assert gate.judge_trained(name, expected, run_here(job, store)).outcome in ("FELL", "STUCK")

@@ -37,7 +37,7 @@ def _accept(path: Path, only: list[str], workers: int | None) -> None:
     new = gate.Baseline(
         policies=old.policies if only else {name: gate.rescore(key) for name, key in keys.items()},
         solvers=(old.solvers if only else {})
-        | {name: gate.expected_of(runs) for name, runs in trained.items()},
+        | {name: gate.expected_of(runs, budgets[name]) for name, runs in trained.items()},
     )
     for part, field in (("shipped", "policies"), ("trained", "solvers")):
         for name, expected in getattr(new, field).items():

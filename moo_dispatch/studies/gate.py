@@ -113,11 +113,10 @@ def rescore(key: str) -> Expected:
     )
 
 
-def expected_of(seeds: Iterable[Run]) -> Expected:
-    runs = list(seeds)
-    volumes = [run.hypervolume for run in runs]
+def expected_of(seeds: Iterable[Run], budget: int | None) -> Expected:
+    """`budget` is the study's. On a track, a run's own has been converted to its list's length."""
+    volumes = [run.hypervolume for run in seeds]
     tolerance = max(DEVIATIONS * float(np.std(volumes, ddof=1)), EXACT)
-    budget = runs[0].job.budget
     return Expected(hypervolume=float(np.mean(volumes)), tolerance=tolerance, budget=budget)
 
 
