@@ -1,5 +1,7 @@
 """The `moo-dispatch` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -50,6 +52,7 @@ app["--help"].group = app["--version"].group = Group.create_ordered("Options")
 def main(arguments: Sequence[str] | None = None) -> None:
     # Commands share out the cores themselves, and torch's sums would vary with its own threads.
     os.environ["OMP_NUM_THREADS"] = "1"
+    atexit.register(gc.freeze)  # else Python spends its last fifth of a second collecting modules
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the console's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

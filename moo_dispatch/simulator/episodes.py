@@ -157,7 +157,7 @@ class Batch:
         self._known = View.without_future(self.state)
         self.decisions_left: int = instances.tasks.shape[1]
         self.totals = np.zeros((instances.size, TOTALS))
-        self._rows = np.array(feature_rows(features), np.int64)
+        self._rows = np.array(feature_rows(features), np.uint64)
         self._watcher = Program(feature_bits(features))
         self._room = kernels.workspace(instances.cranes)
         self._shape = (instances.size, instances.cranes)

@@ -70,12 +70,17 @@ def draw_blocks(
     # The lowest of exponential draws divided by weights are a weighted sample without repeats.
     rarity = np.exp(np.minimum(grid.along_quay_m[crane] / storage.reach_m, 500.0))
     if not storage.mixed:
-        rarity[loads[:, None] != grid.block_is_export] = np.inf
+        rarity[loads[:, None] != grid.block_is_export] = 1e300  # infinite keys would tie
     count, firsts = storage.blocks_per_crane, np.flatnonzero(np.diff(group, prepend=-1))
-    keys = np.stack([rng.standard_exponential(rarity.shape) for rng in generators]) * rarity
-    own_blocks = np.sort(np.argpartition(keys, count - 1)[..., :count])
+    keys, uniforms = (np.empty((len(generators), *s)) for s in (rarity.shape, (3, len(group))))
+    for rng, own_keys, own_uniforms in zip(generators, keys, uniforms, strict=True):
+        rng.standard_exponential(out=own_keys)
+        rng.random(out=own_uniforms)
+    keys *= rarity
+    is_own = keys <= np.partition(keys, count - 1)[..., count - 1, None]
+    own_blocks = np.flatnonzero(is_own) % keys.shape[-1]
 
-    stay, jump, bay = np.stack([rng.random((3, len(group))) for rng in generators], axis=1)
+    stay, jump, bay = uniforms.swapaxes(0, 1)
     steps = (stay >= storage.same_block_chance) * (1 + (jump * (count - 1)).astype(np.int64))
     steps[:, firsts] = jump[:, firsts] * count
     block = np.take_along_axis(
