@@ -24,11 +24,14 @@ def figures(
     out
         Folder for the tables, the figures and their index page.
     """
-    from moo_dispatch.experiments.published import STORE
+    from moo_dispatch.experiments.published import CLONE, IN_CLONE
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.studies.publishing import PAGE, missing, plan_built_in, write_figures
 
-    store = RunStore(records / "runs") if records else STORE
+    published = (CLONE if IN_CLONE else Path()) / "results" / "paper"
+    if not (records or published.is_dir()):
+        raise InputError("only a clone has all the published runs: work in one, or give --records")
+    store = RunStore((records or published) / "runs")
     planned = plan_built_in(store, profile)
     for name, each in planned.items():
         for job in missing(each):
@@ -62,7 +65,7 @@ def ship(
     """
     from moo_dispatch.cli.progress import train_showing_progress
     from moo_dispatch.experiments import best_known
-    from moo_dispatch.experiments.published import CLONE, STORE, SUITE_STUDY, index
+    from moo_dispatch.experiments.published import CLONE, IN_CLONE, STORE, SUITE_STUDY, index
     from moo_dispatch.experiments.runner import with_bases
     from moo_dispatch.experiments.store import RunStore
     from moo_dispatch.studies import gate, publishing
@@ -71,7 +74,7 @@ def ship(
     from moo_dispatch.studies.study import built_in_studies
     from moo_dispatch.workers.scheduling import Resources
 
-    if not (CLONE / "pyproject.toml").exists():
+    if not IN_CLONE:
         raise InputError("ship rewrites the published runs, so it only works in a clone")
     resources, studies = Resources(workers, scheduler, device), built_in_studies()
     wanted = [look_up("built-in study", n, studies) for n in (studies if "all" in names else names)]

@@ -14,7 +14,8 @@ from moo_dispatch.policies.portfolio import Portfolio
 
 INDEX = "index.json"
 CLONE = Path(__file__).parents[2]
-_PACKED = Path(__file__).parents[1] / "published"  # building a wheel puts the clone's store here
+IN_CLONE = (CLONE / "pyproject.toml").exists()
+_PACKED = Path(__file__).parents[1] / "published"  # building a wheel puts part of the store here
 STORE = RunStore(_PACKED if (_PACKED / INDEX).exists() else CLONE / "results" / "paper" / "runs")
 SUITE_STUDY = "suite"
 ALIASES = {"pamoo-es-general": "pamoo-es"}
