@@ -159,6 +159,12 @@ def test_the_slurm_recipe_replaces_a_job_that_expires(left_alone, tmp_path):
     assert results(tmp_path) == left_alone
 
 
+def test_a_module_that_a_worker_lacks_is_named():
+    call_from_elsewhere = b"cnot_on_this_worker\nbalanced\n."
+    with pytest.raises(InputError, match="workers can't import not_on_this_worker"):
+        cluster._open_and_call(call_from_elsewhere)
+
+
 def test_an_absent_scheduler_gets_one_line(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_WITHIN_S", 0.2)
     with socket.socket() as deaf:

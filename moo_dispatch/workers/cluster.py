@@ -20,6 +20,19 @@ def _statuses(dask_scheduler: Any) -> dict[str, str]:
     return {address: worker.status.name for address, worker in dask_scheduler.workers.items()}
 
 
+def _open_and_call(sealed: bytes) -> Any:
+    """Calls travel sealed, or the scheduler would have to import users' own modules too."""
+    from distributed.protocol.pickle import loads
+
+    try:
+        call = loads(sealed)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"Dask's workers can't import {error.name}; put it on their path"
+        ) from error
+    return call()
+
+
 class DaskExecutor:
     """One task at a time in each process, whatever its threads: seeds are a process's own."""
 
@@ -71,8 +84,11 @@ class DaskExecutor:
         return self._present
 
     def submit(self, worker: Hashable, call: Callable[[], Any]) -> "Future[Any]":
+        from distributed.protocol.pickle import dumps
+
         executor = self._client.get_executor(workers=[worker], pure=False)
-        return self._ask(executor.submit, call)  # type: ignore[no-any-return]
+        sealed = partial(_open_and_call, dumps(call))
+        return self._ask(executor.submit, sealed)  # type: ignore[no-any-return]
 
     def _ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
         try:
