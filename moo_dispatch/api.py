@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -24,10 +24,13 @@ from moo_dispatch.solvers.metering import charge
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS
 from moo_dispatch.workers.local import available_cores
-
-if TYPE_CHECKING:
-    from moo_dispatch.reporting.comparison import Comparison
-    from moo_dispatch.reporting.leaderboard import Leaderboard
+lazy from moo_dispatch.reporting.comparison import Comparison
+lazy from moo_dispatch.reporting.leaderboard import Leaderboard
+lazy from moo_dispatch.studies.comparing import comparison_study
+lazy from moo_dispatch.studies.outputs.comparison import ComparisonFiles
+lazy from moo_dispatch.studies.running import run_studies
+lazy from moo_dispatch.studies.suite import rank_folders, run_suite, suite_study
+lazy from moo_dispatch.workers.scheduling import Resources
 
 
 def scenario(
@@ -105,13 +108,8 @@ def compare(
     scheduler: str | None = None,
     device: str = "cpu",
     out: str | Path | None = None,
-) -> "Comparison":
+) -> Comparison:
     """What `moo-dispatch pareto` does. With `out`, it keeps the runs and writes the same files."""
-    from moo_dispatch.studies.comparing import comparison_study
-    from moo_dispatch.studies.outputs.comparison import ComparisonFiles
-    from moo_dispatch.studies.running import run_studies
-    from moo_dispatch.workers.scheduling import Resources
-
     fleets = trucks if isinstance(trucks, Iterable) else [] if trucks is None else [trucks]
     where = _as_scenario(scenario).resized(None, cranes, tasks)
     study = comparison_study(
@@ -159,11 +157,8 @@ def suite(
     scheduler: str | None = None,
     device: str = "cpu",
     out: str | Path | None = None,
-) -> "Leaderboard":
+) -> Leaderboard:
     """What `moo-dispatch suite` does. With `out`, it keeps the runs and writes the same files."""
-    from moo_dispatch.studies.suite import run_suite, suite_study
-    from moo_dispatch.workers.scheduling import Resources
-
     problems = tracks.split(",") if isinstance(tracks, str) else tracks
     study = suite_study(solvers, problems, profile, published, seed, repeats, settings)
     resources = Resources(workers, scheduler, device)
@@ -173,8 +168,6 @@ def suite(
 
 def leaderboard(
     *folders: str | Path, published: bool = False, out: str | Path | None = None
-) -> "Leaderboard":
+) -> Leaderboard:
     """What `moo-dispatch leaderboard` does."""
-    from moo_dispatch.studies.suite import rank_folders
-
     return rank_folders(list(map(Path, folders)), published, Path(out) if out else None)

@@ -26,6 +26,7 @@ from moo_dispatch.solvers.metering import charge
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import SPLITS, Stream
+lazy from moo_dispatch.reporting.episode_plots import picture
 
 Info = dict[str, Any]
 Mask = NDArray[np.bool_]
@@ -164,8 +165,6 @@ class _Episodes:
         return self.encoding(self._gather(values)[..., : len(self.features)]), self.mask
 
     def frames(self) -> tuple[NDArray[np.uint8], ...]:
-        from moo_dispatch.reporting.episode_plots import picture
-
         drawn = {
             copies[row]: picture(batch.episode(row), self.scenario.map.layout)
             for batch, copies, live, _ in self._cohorts

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Mapping
 from itertools import islice
-from typing import TypeVar
 
-Item = TypeVar("Item")
+lazy from pydantic import ValidationError
 
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the place."""
 
 
-def look_up(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
+def look_up[Item](kind: str, name: str, choices: Mapping[str, Item]) -> Item:
     if name not in choices:
         some = ", ".join(islice(choices, 30)) + (", ..." if len(choices) > 30 else "")
         raise InputError(f"unknown {kind} {name!r}; choose from {some}")
@@ -29,8 +28,6 @@ def printable(text: object) -> str:
 
 
 def one_line(error: BaseException | None) -> str:
-    from pydantic import ValidationError  # here, so that --help need not load it
-
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+lazy from filelock import FileLock
+
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.unlisted_outputs import unlisted_outputs
 
@@ -122,8 +124,6 @@ def remove_output(path: Path) -> None:
 @contextmanager
 def turn_to_write(folder: Path) -> Iterator[None]:
     """Two commands' tables must not mingle in one folder. A lock ends with its process."""
-    from filelock import FileLock
-
     make_writable_folder(folder)
     errors, advice = (OSError, NotImplementedError), "write to another file system"
     with failing_as(f"can't lock a file in {folder}", errors, advice):

@@ -1,15 +1,14 @@
 """What all settings classes share: they are frozen, validated, and refuse names they don't know."""
 
-from typing import Annotated, TypeVar, cast, dataclass_transform
+from typing import Annotated, cast, dataclass_transform
 
 from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Class = TypeVar("Class", bound=type)
 
 
 @dataclass_transform(frozen_default=True)
-def settings(cls: Class) -> Class:
+def settings[Class: type](cls: Class) -> Class:
     config = ConfigDict(extra="forbid", allow_inf_nan=False)
     return cast("Class", dataclass(cls, frozen=True, config=config))

@@ -3,6 +3,7 @@
 import hashlib
 from functools import cache
 from pathlib import Path
+lazy from importlib.metadata import version
 
 _LIBRARIES = ("moo-dispatch", "numpy", "numba", "scipy", "torch", "pymoo", "deap", "moocore")
 _DECISIVE = (
@@ -23,12 +24,10 @@ def source_digest(*parts: str) -> str:
 
 @cache
 def library_versions() -> dict[str, str]:
-    from importlib.metadata import version
-
     return {library: version(library) for library in _LIBRARIES}
 
 
 def fingerprint() -> dict[str, str]:
     """What decides a run's numbers, beside its job. A build's tag, such as +cpu, is left out."""
-    releases = {name: version.partition("+")[0] for name, version in library_versions().items()}
+    releases = {name: build.partition("+")[0] for name, build in library_versions().items()}
     return releases | {"source": source_digest(*_DECISIVE), "analysis": source_digest("analysis")}

@@ -106,7 +106,7 @@ class Terminal:
         env, site = self.env, self.site
         self.gaps, self.crane_breaks = site.gaps.tolist(), site.crane_breaks.tolist()
         tables = instances.tasks[row], instances.noise[row], site.moves
-        self.tasks = list(map(Task, *map(rows, tables)))
+        self.tasks = list(map(Task, *map(rows, tables), strict=True))
         self.calls = [Call(plan, not site.has_calls, env.event()) for plan in rows(site.calls)]
         bounds, blocks = site.first_task.tolist(), rows(site.served_blocks)
         self.cranes = [

@@ -20,6 +20,12 @@ from moo_dispatch.cli.options import (
     note,
 )
 from moo_dispatch.cli.terminals import Where
+lazy from moo_dispatch.cli.progress import train_showing_progress as train
+lazy from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
+lazy from moo_dispatch.studies.comparing import comparison_study, parse_settings
+lazy from moo_dispatch.studies.outputs.comparison import ComparisonFiles
+lazy from moo_dispatch.studies.running import run_studies
+lazy from moo_dispatch.workers.scheduling import Resources
 
 
 def pareto(
@@ -76,13 +82,6 @@ def pareto(
         Folder for tables, figures and runs; results/local/pareto-TRUCKS-PROFILE by default,
         with any other size, objectives and "published" after it.
     """
-    from moo_dispatch.cli.progress import train_showing_progress as train
-    from moo_dispatch.experiments.profiles import DEFAULT_SOLVERS
-    from moo_dispatch.studies.comparing import comparison_study, parse_settings
-    from moo_dispatch.studies.outputs.comparison import ComparisonFiles
-    from moo_dispatch.studies.running import run_studies
-    from moo_dispatch.workers.scheduling import Resources
-
     resources = Resources(workers, scheduler, device)
     scenario = where.find().resized(None, cranes, tasks)
     fleets = [scenario.trucks] if trucks is None else comma_list("--trucks", trucks, int)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
@@ -20,12 +20,20 @@ from moo_dispatch.cli.options import (
 )
 from moo_dispatch.cli.terminals import Where
 from moo_dispatch.errors import InputError, printable
-
-if TYPE_CHECKING:
-    from moo_dispatch.experiments.evaluation import Sample
-    from moo_dispatch.policies.base import Policy
-    from moo_dispatch.policies.lookahead import LookAhead
-    from moo_dispatch.policies.playing import Preference
+lazy from moo_dispatch.experiments import evaluation
+lazy from moo_dispatch.experiments.evaluation import Played, Sample, with_lookahead
+lazy from moo_dispatch.experiments.hindsight import offline_sample
+lazy from moo_dispatch.experiments.naming import find_policy, origin
+lazy from moo_dispatch.learning.devices import check_device, on_device
+lazy from moo_dispatch.metrics.intervals import half_width
+lazy from moo_dispatch.policies.expression import Expression
+lazy from moo_dispatch.policies.portfolio import settle
+lazy from moo_dispatch.policies.schedule import Schedule
+lazy from moo_dispatch.problems.registry import problem_of
+lazy from moo_dispatch.reporting.episode_files import write_response, write_trace
+lazy from moo_dispatch.terminal.model import MODEL_VERSION
+lazy from moo_dispatch.terminal.seeds import SPLITS
+lazy from moo_dispatch.workers.local import available_cores
 
 PolicyName = Annotated[
     str,
@@ -36,13 +44,6 @@ PolicyName = Annotated[
         "most-remaining, shortest-distance, most-urgent, supply-demand, gangs or longest-first."
     ),
 ]
-
-
-class Played(NamedTuple):
-    policy: "Policy | LookAhead"
-    sample: "Sample"
-    preference: "Preference"
-    settings: dict[str, Any]  # all that decides the results, to be shown beside them
 
 
 @Parameter(name="*")
@@ -81,15 +82,6 @@ class Setup(Where):
     split: Literal["test", "validation"] = "test"
 
     def resolve(self, name: str, episodes: int) -> Played:
-        from moo_dispatch.experiments.evaluation import Sample, with_lookahead
-        from moo_dispatch.experiments.naming import find_policy, origin
-        from moo_dispatch.policies.expression import Expression
-        from moo_dispatch.policies.portfolio import settle
-        from moo_dispatch.policies.schedule import Schedule
-        from moo_dispatch.problems.registry import problem_of
-        from moo_dispatch.terminal.model import MODEL_VERSION
-        from moo_dispatch.terminal.seeds import SPLITS
-
         if self.preference is not None and self.schedule is not None:
             raise InputError("give --preference or --schedule, not both")
         scenario = self.find().resized(self.trucks, self.cranes, self.tasks)
@@ -156,24 +148,15 @@ def evaluate(
         Also give the idle time of a search that knows the future, and tries this many swaps from
         each of three of the policy's episodes on every instance. 10,000 take a few seconds each.
     """
-    from moo_dispatch.experiments import evaluation
-    from moo_dispatch.learning.devices import check_device, on_device
-    from moo_dispatch.metrics.intervals import half_width
-    from moo_dispatch.workers.local import available_cores
-
     check_device(device)
     player, sample, preference, heading = setup.resolve(policy, episodes)
     on_device(player, device)
     workers = workers or available_cores()
     if plot:
-        from moo_dispatch.reporting.episode_files import write_response
-
         write_response(player, sample, preference, plot)
     least = evaluation.bounds(sample)._asdict() if bounds else {}
     results = {}
     if offline:
-        from moo_dispatch.experiments.hindsight import offline_sample
-
         found = offline_sample(player, sample, preference, offline, workers)
         results["idle_total_s_knowing_the_future"] = found
     with progress_bars() as progress:
@@ -208,8 +191,6 @@ def trace(
     out
         Folder for trace.csv, gantt.png, terminal.png and, where vessels arrive, calls.csv.
     """
-    from moo_dispatch.reporting.episode_files import write_trace
-
     player, sample, preference, _ = setup.resolve(policy, episodes=1)
     write_trace(player, sample, preference, out, inputs=(setup.scenario, setup.work_list))
     note(f"{policy}'s trace.csv and its drawings are in {out}")

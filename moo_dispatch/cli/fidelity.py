@@ -4,6 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from moo_dispatch.cli.options import Count, Workers, note, print_json, progress_bars
+lazy from moo_dispatch.fidelity import fitting
+lazy from moo_dispatch.fidelity.report import write_report
+lazy from moo_dispatch.files import claim
+lazy from moo_dispatch.workers.local import available_cores, worker_pool
 
 
 def fit_model(*, generations: Count = 40, episodes: Count = 24, workers: Workers = None) -> None:
@@ -18,9 +22,6 @@ def fit_model(*, generations: Count = 40, episodes: Count = 24, workers: Workers
     episodes
         Per scenario, for each trial.
     """
-    from moo_dispatch.fidelity import fitting
-    from moo_dispatch.workers.local import available_cores, worker_pool
-
     with progress_bars() as progress, worker_pool(workers or available_cores()) as pool:
         bar = progress.add_task("fitting", total=generations)
         model = fitting.fit_model(generations, episodes, pool, lambda: progress.advance(bar))
@@ -37,9 +38,6 @@ def check_model(*, episodes: Count = 256, out: Path = Path("results/local/fideli
     out
         Folder for the report and its tables as CSV.
     """
-    from moo_dispatch.fidelity.report import write_report
-    from moo_dispatch.files import claim
-
     claim(out, ("report.md", "table_4_3.csv", "table_4_4.csv", "bounds.csv"))
     print(write_report(episodes, out), end="")
     note(f"The report and its tables are in {out}")

@@ -49,10 +49,16 @@ for heading, commands in _COMMANDS.items():
 app["--help"].group = app["--version"].group = Group.create_ordered("Options")
 
 
+def _skip_last_collection() -> None:
+    """It takes a third of a second. But without it, torch's compiler would report leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     # Commands share out the cores themselves, and torch's sums would vary with its own threads.
     os.environ["OMP_NUM_THREADS"] = "1"
-    atexit.register(gc.freeze)  # else Python spends its last fifth of a second collecting modules
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the console's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

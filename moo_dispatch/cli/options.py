@@ -3,19 +3,16 @@
 import json
 import math
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
+lazy from collections.abc import Callable
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
+lazy from rich.console import Console
+lazy from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
 from moo_dispatch.errors import InputError, printable
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rich.progress import Progress
-
-Item = TypeVar("Item")
 Count = Annotated[int, Parameter(validator=Number(gte=1, lte=1_000_000))]
 Repeats = Annotated[int, Parameter(validator=Number(gte=1, lte=1000))]
 Seed = Annotated[int, Parameter(validator=Number(gte=0, lt=2**31))]
@@ -54,17 +51,14 @@ ObjectivesOption = Annotated[
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 
 
-def comma_list(option: str, text: str, convert: "Callable[[str], Item]") -> list[Item]:
+def comma_list[Item](option: str, text: str, convert: Callable[[str], Item]) -> list[Item]:
     try:
         return [convert(part.strip()) for part in text.split(",")]
     except ValueError as error:
         raise InputError(f"{option} can't use {text!r}: {error}") from error
 
 
-def progress_bars() -> "Progress":
-    from rich.console import Console
-    from rich.progress import Progress, TextColumn, TimeElapsedColumn
-
+def progress_bars() -> Progress:
     console = Console(stderr=True)
     return Progress(
         TextColumn("{task.description}", markup=False),

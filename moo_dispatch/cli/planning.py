@@ -6,6 +6,11 @@ from pathlib import Path
 from moo_dispatch.cli.options import AsJson, Count, Seed, Workers, comma_list, note, print_json
 from moo_dispatch.cli.terminals import Export
 from moo_dispatch.errors import InputError
+lazy from moo_dispatch.files import claim, make_writable_folder, unused_path, write_whole
+lazy from moo_dispatch.planning import advice, figures, fit_report, fitting, plan_files
+lazy from moo_dispatch.planning.fleets import Request, plan_fleet, read_brief
+lazy from moo_dispatch.planning.template import write_template
+lazy from moo_dispatch.workers.local import available_cores
 
 
 def template(folder: Path = Path(), /, *, tasks: Count = 480) -> None:
@@ -18,8 +23,6 @@ def template(folder: Path = Path(), /, *, tasks: Count = 480) -> None:
     tasks
         About how many tasks the sample has.
     """
-    from moo_dispatch.planning.template import write_template
-
     note("Wrote {} and {}".format(*write_template(folder, tasks)))
 
 
@@ -61,11 +64,6 @@ def plan(
     out
         Folder for plan.html, the tables and pictures, and planned.toml.
     """
-    from moo_dispatch.files import claim
-    from moo_dispatch.planning import advice, figures, plan_files
-    from moo_dispatch.planning.fleets import Request, plan_fleet, read_brief
-    from moo_dispatch.workers.local import available_cores
-
     fleets = comma_list("--trucks", trucks, int) if trucks else []
     request = Request(
         finish_within, most_trucks, fleets, episodes, seed, workers or available_cores()
@@ -113,9 +111,6 @@ def fit(
         The scenario file to write, which must be new. By default fitted.toml, or fitted-2.toml and
         so on, under results/local/fit.
     """
-    from moo_dispatch.files import make_writable_folder, unused_path, write_whole
-    from moo_dispatch.planning import fit_report, fitting
-
     if out and out.exists():
         raise InputError(f"{out} is already there; move it away, or give another --out")
     out = out or unused_path(Path("results/local/fit/fitted.toml"))

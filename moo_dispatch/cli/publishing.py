@@ -6,6 +6,17 @@ from moo_dispatch.cli.options import Device, ProfileOption, Scheduler, Workers, 
 from moo_dispatch.cli.regression import BASELINE
 from moo_dispatch.errors import InputError, look_up
 from moo_dispatch.files import write_whole
+lazy from moo_dispatch.cli.progress import train_showing_progress
+lazy from moo_dispatch.experiments import best_known
+lazy from moo_dispatch.experiments.published import CLONE, IN_CLONE, STORE, SUITE_STUDY, index
+lazy from moo_dispatch.experiments.runner import with_bases
+lazy from moo_dispatch.experiments.store import RunStore
+lazy from moo_dispatch.studies import gate, publishing
+lazy from moo_dispatch.studies.freezing import freeze
+lazy from moo_dispatch.studies.publishing import PAGE, missing, plan_built_in, write_figures
+lazy from moo_dispatch.studies.running import Planned, claim_outputs, finish
+lazy from moo_dispatch.studies.study import built_in_studies
+lazy from moo_dispatch.workers.scheduling import Resources
 
 FIGURES = Path("paper_figures")
 
@@ -24,10 +35,6 @@ def figures(
     out
         Folder for the tables, the figures and their index page.
     """
-    from moo_dispatch.experiments.published import CLONE, IN_CLONE
-    from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.studies.publishing import PAGE, missing, plan_built_in, write_figures
-
     published = (CLONE if IN_CLONE else Path()) / "results" / "paper"
     if not (records or published.is_dir()):
         raise InputError("only a clone has all the published runs: work in one, or give --records")
@@ -63,17 +70,6 @@ def ship(
     records
         A folder that `study --profile paper` has written into, whose runs are copied in first.
     """
-    from moo_dispatch.cli.progress import train_showing_progress
-    from moo_dispatch.experiments import best_known
-    from moo_dispatch.experiments.published import CLONE, IN_CLONE, STORE, SUITE_STUDY, index
-    from moo_dispatch.experiments.runner import with_bases
-    from moo_dispatch.experiments.store import RunStore
-    from moo_dispatch.studies import gate, publishing
-    from moo_dispatch.studies.freezing import freeze
-    from moo_dispatch.studies.running import Planned, claim_outputs, finish
-    from moo_dispatch.studies.study import built_in_studies
-    from moo_dispatch.workers.scheduling import Resources
-
     if not IN_CLONE:
         raise InputError("ship rewrites the published runs, so it only works in a clone")
     resources, studies = Resources(workers, scheduler, device), built_in_studies()

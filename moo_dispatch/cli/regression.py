@@ -3,32 +3,28 @@
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from moo_dispatch.cli.options import Workers, comma_list, note
 from moo_dispatch.errors import InputError, look_up
-
-if TYPE_CHECKING:
-    from moo_dispatch.experiments.records import Run
-    from moo_dispatch.studies.study import Study
+lazy from moo_dispatch.cli.progress import train_showing_progress as train
+lazy from moo_dispatch.experiments.published import index
+lazy from moo_dispatch.experiments.records import Run
+lazy from moo_dispatch.studies import gate
+lazy from moo_dispatch.studies.running import run_studies
+lazy from moo_dispatch.studies.study import Study
+lazy from moo_dispatch.terminal.model import MODEL_VERSION
+lazy from moo_dispatch.workers.scheduling import Resources
 
 BASELINE = Path("results/regression.json")
 
 
-def _train(study: "Study", workers: int | None) -> dict[str, list["Run"]]:
-    from moo_dispatch.cli.progress import train_showing_progress as train
-    from moo_dispatch.studies.running import run_studies
-    from moo_dispatch.workers.scheduling import Resources
-
+def _train(study: Study, workers: int | None) -> dict[str, list[Run]]:
     with TemporaryDirectory() as scratch:
         (plan,), _ = run_studies([study], "quick", Path(scratch), Resources(workers), train=train)
         return {name: [plan.store.get(job.key) for job in jobs] for name, jobs in plan.jobs.items()}
 
 
 def _accept(path: Path, only: list[str], workers: int | None) -> None:
-    from moo_dispatch.experiments.published import index
-    from moo_dispatch.studies import gate
-
     old = gate.read_baseline(path) if path.exists() else gate.Baseline(solvers={})
     specs = gate.gate_study().runs
     budgets = {name: look_up("run of the gate", name, specs).budget for name in only or specs}
@@ -66,9 +62,6 @@ def regression(
     solvers
         Train only these, with commas between, and leave the shipped policies out.
     """
-    from moo_dispatch.studies import gate
-    from moo_dispatch.terminal.model import MODEL_VERSION
-
     only = comma_list("--solvers", solvers, str) if solvers else []
     if accept:
         _accept(baseline, only, workers)

@@ -6,6 +6,7 @@ from pathlib import Path
 from moo_dispatch.cli.options import note
 from moo_dispatch.errors import InputError
 from moo_dispatch.files import claim
+lazy from moo_dispatch.reporting.html_report import write_html_report
 
 
 def report(folder: Path, /, *, scenario: str | None = None, out: Path | None = None) -> None:
@@ -24,8 +25,6 @@ def report(folder: Path, /, *, scenario: str | None = None, out: Path | None = N
         raise InputError("the report needs Plotly: pip install 'moo-dispatch[report]'")
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out must end in .html, unlike {out}")
-    from moo_dispatch.reporting.html_report import write_html_report
-
     out = out or folder / "report.html"
     claim(out.parent, [out.name])
     write_html_report(folder, out, scenario)

@@ -7,6 +7,9 @@ from cyclopts import Parameter
 
 from moo_dispatch.cli.options import AsJson, comma_list, print_json
 from moo_dispatch.errors import InputError
+lazy from moo_dispatch.metrics.fronts import Box, nondominated
+lazy from moo_dispatch.metrics.indicators import hypervolume, sparsity
+lazy from moo_dispatch.reading.front_files import read_fronts
 
 
 def score(
@@ -27,10 +30,6 @@ def score(
     columns
         The objectives' columns, with commas between, if the files have others too.
     """
-    from moo_dispatch.metrics.fronts import Box, nondominated
-    from moo_dispatch.metrics.indicators import hypervolume, sparsity
-    from moo_dispatch.reading.front_files import read_fronts
-
     if not files:
         raise InputError("score needs at least one file")
     corner = None if reference is None else comma_list("--reference", reference, float)

@@ -17,6 +17,11 @@ from moo_dispatch.cli.options import (
     note,
 )
 from moo_dispatch.files import claim, write_output
+lazy from moo_dispatch.cli.progress import train_showing_progress as train
+lazy from moo_dispatch.studies.comparing import with_own_solvers
+lazy from moo_dispatch.studies.running import run_studies
+lazy from moo_dispatch.studies.study import built_in_studies, find_studies, unpublished_study
+lazy from moo_dispatch.workers.scheduling import Resources
 
 
 def study(
@@ -44,12 +49,6 @@ def study(
     out
         Folder for tables, figures and runs; results/local/studies-PROFILE by default.
     """
-    from moo_dispatch.cli.progress import train_showing_progress as train
-    from moo_dispatch.studies.comparing import with_own_solvers
-    from moo_dispatch.studies.running import run_studies
-    from moo_dispatch.studies.study import built_in_studies, find_studies
-    from moo_dispatch.workers.scheduling import Resources
-
     if not names:
         for name, each in built_in_studies().items():
             print(f"{name:<20} {', '.join(output.file for output in each.outputs)}")
@@ -93,11 +92,6 @@ def head_to_head(
     out
         Folder for the report, its tables and the runs.
     """
-    from moo_dispatch.cli.progress import train_showing_progress as train
-    from moo_dispatch.studies.running import run_studies
-    from moo_dispatch.studies.study import unpublished_study
-    from moo_dispatch.workers.scheduling import Resources
-
     fleets = sorted(comma_list("--trucks", trucks, int), reverse=True)
     changes = {"trucks": fleets, "seeds": repeats, "futures": futures}
     chosen = unpublished_study("head-to-head").model_copy(update=changes)

@@ -14,6 +14,10 @@ from moo_dispatch.cli.options import (
     comma_list,
     note,
 )
+lazy from moo_dispatch.cli.progress import train_showing_progress as train
+lazy from moo_dispatch.studies.comparing import parse_settings
+lazy from moo_dispatch.studies.suite import rank_folders, run_suite, suite_study
+lazy from moo_dispatch.workers.scheduling import Resources
 
 
 def suite(
@@ -54,11 +58,6 @@ def suite(
     out
         Folder for the leaderboard and the runs; results/local/suite-PROFILE by default.
     """
-    from moo_dispatch.cli.progress import train_showing_progress as train
-    from moo_dispatch.studies.comparing import parse_settings
-    from moo_dispatch.studies.suite import run_suite, suite_study
-    from moo_dispatch.workers.scheduling import Resources
-
     resources = Resources(workers, scheduler, device)
     names = None if solvers is None else comma_list("--solvers", solvers, str)
     problems = comma_list("--tracks", tracks.lower(), str)
@@ -83,7 +82,5 @@ def leaderboard(
     out
         Folder for the leaderboard, and for a copy of the runs.
     """
-    from moo_dispatch.studies.suite import rank_folders
-
     print(rank_folders(folders, published, out), end="")
     note(f"The leaderboard, its figures and the runs are in {out}")

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
 from moo_dispatch.cli.options import comma_list, note
 from moo_dispatch.errors import InputError
-
-if TYPE_CHECKING:
-    from moo_dispatch.reading.spelling import Spelling
-    from moo_dispatch.terminal.scenario import Scenario
+lazy from moo_dispatch.reading.scenarios import read_inputs
+lazy from moo_dispatch.reading.spelling import Spelling
+lazy from moo_dispatch.terminal.scenario import Scenario
 
 
 @Parameter(name="*")
@@ -42,9 +40,7 @@ class Export:
     stowage_bays: bool = False
 
     @property
-    def spelling(self) -> "Spelling":
-        from moo_dispatch.reading.spelling import Spelling
-
+    def spelling(self) -> Spelling:
         pairs, loads, discharges, skips = (
             tuple(comma_list("", text, str)) if text else ()
             for text in (self.columns, self.load_codes, self.discharge_codes, self.skip_codes)
@@ -70,9 +66,7 @@ class Where(Export):
     scenario: str | None = None
     work_list: Path | None = None
 
-    def find(self) -> "Scenario":
-        from moo_dispatch.reading.scenarios import read_inputs
-
+    def find(self) -> Scenario:
         scenario, found, _ = read_inputs(self.scenario, self.work_list, self.spelling)
         if found:
             note(found)

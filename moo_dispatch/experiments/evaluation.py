@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
-from typing import TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +21,8 @@ from moo_dispatch.simulator.episodes import Outcomes
 from moo_dispatch.terminal.instances import Instances, draw_instances
 from moo_dispatch.terminal.scenario import Scenario
 from moo_dispatch.terminal.seeds import Stream
+lazy from moo_dispatch.simulator.bounds import lower_bounds
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 MAX_EPISODES = 1_000_000
 USUAL_EPISODES = 4
 # Batches depend on the scenario alone, never on the workers, so neither do the results.
@@ -71,14 +70,19 @@ class Sample:
         return draw_instances(self.scenario, self.stream, indices, self.seed)
 
 
-def bounds(sample: Sample) -> Outcomes:
-    from moo_dispatch.simulator.bounds import lower_bounds
+class Played(NamedTuple):
+    policy: Policy | LookAhead
+    sample: Sample
+    preference: Preference
+    settings: dict[str, Any]  # all that decides the results, to be shown beside them
 
+
+def bounds(sample: Sample) -> Outcomes:
     parts = sample.batches(_TASKS_PER_COMPILED_BATCH)
     return Outcomes(*np.concatenate([lower_bounds(sample.draw(part)) for part in parts], axis=1))
 
 
-def in_threads(
+def in_threads[Part, Result](
     function: Callable[[Part], Result], parts: Iterable[Part], workers: int, abandoned: Event
 ) -> Iterator[Result]:
     """Threads will do: the compiled loop and torch both let go of the interpreter's lock.

@@ -37,7 +37,7 @@ class Job:
     features: str
     seed: int
     sizes: Sizes
-    bases: tuple["Job", ...] = ()
+    bases: tuple[Job, ...] = ()
     read_at: tuple[float, ...] = ()  # stages of the curve that are scored as fully as the result
     mix: tuple[Scenario, ...] = ()  # to train on, where that is more than `scenario`
     objectives: Objectives = DEFAULT_OBJECTIVES
@@ -92,7 +92,7 @@ class Job:
         """A curve changes no result, so one that wasn't asked for does no harm."""
         return self.sizes in (stored, replace(stored, curve_episodes=0))
 
-    def found_in(self, store: RunStore, or_version: int | None = None) -> "Job":
+    def found_in(self, store: RunStore, or_version: int | None = None) -> Job:
         """This job, standing for such a run if the store has one and none by today's source."""
         job = replace(self, bases=tuple(base.found_in(store, or_version) for base in self.bases))
         if job.key in store:
@@ -108,13 +108,13 @@ class Job:
         key = next(found, None)
         return replace(job, stored_as=key) if key else job
 
-    def with_settings(self, changes: dict[str, Any]) -> "Job":
+    def with_settings(self, changes: dict[str, Any]) -> Job:
         solver = self.solver.with_settings(changes)
         if solver.builds_on != self.solver.builds_on:
             raise InputError("settings can't change the run that a solver builds on")
         return replace(self, solver=solver)
 
-    def on(self, device: str) -> "Job":
+    def on(self, device: str) -> Job:
         """A job with no network stays as it is, so that its run is reused on any device."""
         bases = tuple(base.on(device) for base in self.bases)
         moves = self.solver.uses_device or any(base.device == device for base in bases)

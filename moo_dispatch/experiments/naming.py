@@ -13,6 +13,7 @@ from moo_dispatch.experiments.store import RunStore
 from moo_dispatch.policies.base import Policy
 from moo_dispatch.policies.own import as_policy, blaming
 from moo_dispatch.policies.rules import RULES
+lazy from moo_dispatch.solvers.registry import SOLVERS
 
 
 def is_reference(name: str) -> bool:
@@ -50,8 +51,6 @@ def find_policy(name: str) -> Policy:
 
 
 def _elsewhere(solver: str) -> str | None:
-    from moo_dispatch.solvers.registry import SOLVERS  # here, so that a rule needn't load them all
-
     return SOLVERS[solver]["standard"].solver.trained_on if solver in SOLVERS else None
 
 

@@ -132,7 +132,7 @@ class Run(BaseModel):
     def hypervolume(self) -> float:
         return hypervolume(self.box.normalise(self.front))
 
-    def on_first(self, instances: int) -> "Run":
+    def on_first(self, instances: int) -> Run:
         """As if it had been scored on fewer test instances."""
         points = [
             point.model_copy(update={c: getattr(point, c)[:instances] for c in self.columns})

@@ -30,7 +30,7 @@ class Artefact(NamedTuple):
     files: dict[str, Stored]
 
     @classmethod
-    def of(cls, run: Run, policies: Sequence[Policy]) -> "Artefact":
+    def of(cls, run: Run, policies: Sequence[Policy]) -> Artefact:
         """With a policy for each of the run's points, whose file names are filled in here."""
         files: dict[int, Stored] = {}
         for point, policy in zip(run.points, policies, strict=True):
@@ -114,7 +114,7 @@ class RunStore:
         self.drop_checkpoint(artefact.run.key)
         return artefact.run
 
-    def copy(self, key: str, to: "RunStore") -> None:
+    def copy(self, key: str, to: RunStore) -> None:
         """With its policies and measurements, byte for byte."""
         to.add(key, {path.name: path.read_bytes() for path in (self.folder / key).glob("[!.]*")})
 

@@ -46,7 +46,7 @@ class Network(nn.Module, Prepared):
         features: tuple[str, ...],
         architecture: Architecture,
         conditioned: bool = False,
-        experts: Sequence["Network"] = (),
+        experts: Sequence[Network] = (),
         objectives: Objectives = DEFAULT_OBJECTIVES,
     ) -> None:
         super().__init__()
@@ -167,7 +167,7 @@ class Network(nn.Module, Prepared):
         return network
 
     @classmethod
-    def blank_experts(cls, header: Header) -> Sequence["Network"]:
+    def blank_experts(cls, header: Header) -> Sequence[Network]:
         if header.experts:
             raise InputError(f"a network of the kind {header.kind!r} has no experts")
         return ()

@@ -28,13 +28,13 @@ class Estimate(NamedTuple):
         return cls(float(values.mean()), means, seeds - 1 or math.inf)
 
     @classmethod
-    def mean(cls, parts: Sequence["Estimate"], share_seeds: bool) -> Self:
+    def mean(cls, parts: Sequence[Estimate], share_seeds: bool) -> Self:
         values, draws, freedoms = zip(*parts, strict=True)
         seeded = [freedom for freedom in freedoms if freedom < math.inf] or [math.inf]
         freedom = min(seeded) if share_seeds else sum(seeded)
         return cls(float(np.mean(values)), np.mean(draws, axis=0), freedom)
 
-    def less(self, other: "Estimate") -> "Estimate":
+    def less(self, other: Estimate) -> Estimate:
         """Both must have been drawn on the same samples of instances."""
         freedom = min(self.freedom, other.freedom)
         return Estimate(self.value - other.value, self.draws - other.draws, freedom)

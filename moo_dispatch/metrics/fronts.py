@@ -47,7 +47,7 @@ class Box(NamedTuple):
     reference: tuple[float, ...]
 
     @classmethod
-    def min_max(cls, fronts: Sequence[ArrayLike]) -> "Box":
+    def min_max(cls, fronts: Sequence[ArrayLike]) -> Box:
         """Eq. 5.12, over the non-dominated points of each front."""
         points = np.vstack([nondominated(front) for front in fronts])
         return cls(tuple(points.min(axis=0).tolist()), tuple(points.max(axis=0).tolist()))

@@ -13,8 +13,8 @@ def best_subset(values: ArrayLike, size: int) -> NDArray[np.int64]:
     That is exact for two objectives, and greedy for three. They come in rising order of the first.
     """
     points = as_points(values)
-    order = np.flatnonzero(on_front(points))
-    order = order[np.argsort(points[order, 0])]
+    kept = np.flatnonzero(on_front(points))
+    order = kept.take(np.argsort(points[kept, 0]))
     if len(order) <= size:
         return order
     choose = _exactly if points.shape[1] == 2 else _greedily

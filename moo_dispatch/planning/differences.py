@@ -18,7 +18,7 @@ class Gain(NamedTuple):
     ci95: float
 
     @classmethod
-    def of(cls, before: Array, after: Array) -> "Gain":
+    def of(cls, before: Array, after: Array) -> Gain:
         return cls(float(np.mean(before - after)), half_width(before - after))
 
     @property

@@ -44,7 +44,7 @@ class Brief(NamedTuple):
     document: Document | None = None
     found: str = ""
 
-    def named(self, name: str) -> "Brief":
+    def named(self, name: str) -> Brief:
         return self._replace(scenario=replace(self.scenario, name=name))
 
 

@@ -23,7 +23,7 @@ class Goals:
     held_min: Array | float = np.inf  # a further limit on its last quay move
 
     @classmethod
-    def given(cls, scenario: Scenario, within_min: float | None) -> "Goals":
+    def given(cls, scenario: Scenario, within_min: float | None) -> Goals:
         calls, none = scenario.operations.calls_in_order, np.full(len(scenario.call_names), np.inf)
         planned = np.array([call.arrival_min for call in calls]) if calls else np.zeros(len(none))
         deadlines = np.array([call.deadline_min or np.inf for call in calls]) if calls else none
@@ -54,7 +54,7 @@ class Goals:
     def met_share(self, trial: Trial) -> float:
         return float((self.past_aim_min(trial) <= 0).all(axis=1).mean())
 
-    def within_reach(self, ample: Trial, share: float) -> "Goals":
+    def within_reach(self, ample: Trial, share: float) -> Goals:
         """Goals that are all met in that share of the episodes played with trucks to spare."""
         stays = likely(ample.finish_min - self.planned_min, (1 + CONFIDENCE) / 2)
         near, latest = self.planned_min + NEAR_ENOUGH * stays, ample.finish_min.max(axis=0)

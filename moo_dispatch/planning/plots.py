@@ -101,7 +101,7 @@ def _point(layout: Layout, places: Places, index: int, bay: float) -> complex:
     return complex(start + (end - start) * along_m / road.length_m)
 
 
-def _draw_blocks(layout: Layout, moves: "pd.Series[int]", ax: Axes) -> None:
+def _draw_blocks(layout: Layout, moves: pd.Series[int], ax: Axes) -> None:
     """The blocks of a road stand on its two sides by turns."""
     blocks, turns = layout.blocks, pd.Series(layout.blocks.road).groupby(layout.blocks.road)
     sides, sharing = turns.cumcount() % 2 * 2 - 1, turns.transform("size") > 1

@@ -25,7 +25,7 @@ class Shifts:
     edges_min: tuple[float, ...]
 
     @classmethod
-    def of(cls, scenario: Scenario, day: Day, start_s: float | None, until_min: float) -> "Shifts":
+    def of(cls, scenario: Scenario, day: Day, start_s: float | None, until_min: float) -> Shifts:
         """The scenario's, or else eight hours each from the first arrival."""
         edges = [start for start, _ in shift_starts(scenario, day, start_s)] or [0.0]
         edges = [0.0] * (edges[0] > 0) + edges
@@ -50,7 +50,7 @@ class Shifts:
     def staff(self, scenario: Scenario, roster: Roster) -> Scenario:
         return staffed(scenario, list(zip(self.edges_min, roster, strict=False)))
 
-    def following(self, other: "Shifts", roster: Roster) -> Roster:
+    def following(self, other: Shifts, roster: Roster) -> Roster:
         """The trucks that a roster of `other` has midway through each of these shifts."""
         middles = np.add(self.edges_min[:-1], 30 * self.hours)
         own = np.clip(np.searchsorted(other.edges_min, middles) - 1, 0, len(other) - 1)

@@ -76,7 +76,7 @@ class Trial(NamedTuple):
         return np.asarray((self.finish_min - self.arrival_min).mean(axis=1))
 
     @classmethod
-    def joined(cls, parts: "list[Trial]") -> "Trial":
+    def joined(cls, parts: list[Trial]) -> Trial:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 

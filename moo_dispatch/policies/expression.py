@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from moo_dispatch.simulator.features import FEATURES, feature_bits
 from moo_dispatch.simulator.program import FIRST_CONSTANT, Program
 
 Token = str | float
-Value = TypeVar("Value")
 MAX_TOKENS = 10_000
 _ATOM = 3
 
@@ -66,7 +65,7 @@ class Expression(CompiledPolicy):
     def from_stored(cls, header: Header, arrays: Arrays) -> Self:  # noqa: ARG003
         return cls(header.tokens)
 
-    def fold(
+    def fold[Value](
         self, leaf: Callable[[Token], Value], branch: Callable[[Operator, list[Value]], Value]
     ) -> Value:
         """Combine the tree from its leaves up."""

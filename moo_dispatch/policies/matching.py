@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.optimize import linear_sum_assignment
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.policies.stored import Arrays, Header
@@ -96,8 +97,6 @@ def commit(costs: Array, trucks: Counts, tasks: Counts, listed: Counts, shape: A
     An episode uses its first `trucks` rows and `tasks` columns of `costs`. `listed` has each
     column's place in tasks of `shape`, which is (episodes, cranes, depth).
     """
-    from scipy.optimize import linear_sum_assignment
-
     episodes, cranes, depth = shape
     costs[:, 0][listed % depth > 0] = np.inf  # a crane's tasks are handed out in order
     chosen = [

@@ -1,7 +1,7 @@
 """A front of separate policies, as one policy that takes a preference."""
 
 from collections.abc import Sequence
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,6 @@ from numpy.typing import NDArray
 from moo_dispatch.objectives import ManyWeights, Weights, time_weight
 from moo_dispatch.policies.base import Member, Movable, Policy
 from moo_dispatch.simulator.episodes import Observation
-
-Player = TypeVar("Player")
-Weight = TypeVar("Weight")
 
 
 class Portfolio:
@@ -43,7 +40,9 @@ class Portfolio:
                 policy.move_to(device)
 
 
-def settle(policy: Player, preference: Weight) -> tuple[Player | Policy, Weight | Weights]:
+def settle[Player, Weight](
+    policy: Player, preference: Weight
+) -> tuple[Player | Policy, Weight | Weights]:
     """A portfolio at a fixed preference is just one of its members, which is faster alone."""
     if isinstance(policy, Portfolio) and not callable(preference):
         member = policy.at(cast("Weights", preference))

@@ -34,7 +34,7 @@ class Schedule:
         object.__setattr__(self, "preferences", tuple(checked))
 
     @classmethod
-    def parse(cls, text: str, objectives: Objectives = DEFAULT_OBJECTIVES) -> "Schedule":
+    def parse(cls, text: str, objectives: Objectives = DEFAULT_OBJECTIVES) -> Schedule:
         """Several weights are joined by slashes: 0:1/0/0,20:0.2/0.3/0.5."""
         try:
             minutes, preferences = zip(*(part.split(":") for part in text.split(",")), strict=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from natsort import natsorted
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.reading.rows import identity
@@ -35,8 +36,6 @@ class Moves(NamedTuple):
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """Letter case doesn't tell places apart. The first spelling stands."""
-    from natsort import natsorted  # here, because it takes a tenth of a second to load
-
     spellings = {identity(name): name for name in reversed(dict.fromkeys(names))}
     return [spellings[key] for key in natsorted(sorted(spellings))]
 

@@ -31,7 +31,7 @@ class Spelling:
     stowage_bays: bool = False
     usual_columns: dict[str, str] | None = None  # a scenario's: not every file need have them all
 
-    def over(self, usual: "Spelling") -> "Spelling":
+    def over(self, usual: Spelling) -> Spelling:
         """This, with a scenario file's spelling wherever it says nothing."""
         names = self.__dataclass_fields__.keys() - {"columns"}
         merged: Any = {name: getattr(self, name) or getattr(usual, name) for name in names}

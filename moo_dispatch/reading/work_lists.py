@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from natsort import natsort_keygen
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.reading.calls import Facts, listed_facts
@@ -98,8 +99,6 @@ def _turns(table: Table, cranes: list[str], vessels: list[str]) -> NDArray[np.fl
     if all(map(is_number, set(cells))):
         steps = table.numbers("sequence")
     else:
-        from natsort import natsort_keygen
-
         key = natsort_keygen(identity)
         ranks = {each: rank for rank, each in enumerate(sorted(set(map(key, cells))))}
         steps = np.array([ranks[key(cell)] for cell in cells], float)

@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from datetime import timedelta
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree as ET
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
+lazy from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+    load_workbook,
+)
+
 from moo_dispatch.errors import InputError
 from moo_dispatch.reading.rows import Row, cell_text
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_UNPACKED_BYTES = 2**30
@@ -87,7 +92,7 @@ def _text(value: object) -> str:
     return cell_text(str(getattr(value, "value", value)))  # an error has its text as its value
 
 
-def _rows(sheet: "CalamineSheet", merged: bool, unsaved: list[Cell]) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, merged: bool, unsaved: list[Cell]) -> Iterator[Row]:
     values: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for row, column in unsaved:
         values.extend([] for _ in range(row + 1 - len(values)))
@@ -104,8 +109,6 @@ def _rows(sheet: "CalamineSheet", merged: bool, unsaved: list[Cell]) -> Iterator
 
 def workbook_rows(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and rows of each sheet that isn't hidden. A formula gives its saved value."""
-    from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
-
     merged = path.suffix.lower() != ".ods"
     try:
         with path.open("rb") as file:

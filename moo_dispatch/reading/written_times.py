@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from dateutil.parser import parse
 
 from moo_dispatch.arrays import Array
 from moo_dispatch.reading.rows import identity
@@ -62,8 +63,6 @@ def _split(cell: str, zones: list[int]) -> tuple[str, float]:
 
 def _day(text: str, order: str) -> float:
     """The day's number, read with its parts in that order."""
-    from dateutil.parser import parse  # type: ignore[import-untyped]
-
     numbers = re.findall(r"\d+", text)
     if not numbers or (
         len(numbers) < 2 and len(numbers[0]) < 8 and not re.search("[a-z]{3}", text)
@@ -74,7 +73,7 @@ def _day(text: str, order: str) -> float:
     try:
         usual = datetime(2000, 1, 1)
         day = parse(text, default=usual, dayfirst=order == "dmy", yearfirst=order == "ymd")
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return math.nan
     # The parser swaps the day and the month where that makes a date, which would hide a mixture.
     spelt = dict(zip(order, map(int, numbers), strict=False))

@@ -21,6 +21,7 @@ from moo_dispatch.reporting.tables import (
     to_markdown,
     write_spreadsheet,
 )
+lazy from moo_dispatch.reporting.suite_plots import save_fronts, save_profile
 
 _TABLES = (".csv", ".md", ".tex", "_tracks.csv", "_problems.csv", "_pairs.csv")
 _FIGURES = ("_profile.png", "_profile.pdf", "_fronts.png", "_fronts.pdf")
@@ -119,8 +120,6 @@ class Leaderboard:
         return "\n".join(filter(None, parts))
 
     def write(self, folder: Path) -> None:
-        from moo_dispatch.reporting.suite_plots import save_fronts, save_profile
-
         scores, markdown, latex, tracks, problems, tests, *images = (folder / n for n in FILES)
         write_spreadsheet(self.scores, scores)
         write_output(markdown, repr(self))

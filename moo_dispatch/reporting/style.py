@@ -75,7 +75,7 @@ def plot_text(name: object) -> str:
     return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text  # or legends skip it
 
 
-def labels_of(frame: pd.DataFrame) -> "pd.Series[str]":
+def labels_of(frame: pd.DataFrame) -> pd.Series[str]:
     return frame["label" if "label" in frame else "solver"]
 
 

@@ -74,7 +74,7 @@ class Observation:
         allowed: NDArray[np.bool_],
         preference: ManyWeights,
         view: View | None = None,
-    ) -> "Observation":
+    ) -> Observation:
         weights = {name: np.full(len(allowed), w) for name, w in by_name(preference).items()}
         return cls(features, values, allowed, weights, view)
 
@@ -109,17 +109,17 @@ class Observation:
         """`preference` as a column."""
         return self.preference[:, None]
 
-    def only(self, features: tuple[str, ...]) -> "Observation":
+    def only(self, features: tuple[str, ...]) -> Observation:
         columns = [self.features.index(name) for name in features]
         return replace(self, features=features, values=self.values[..., columns])
 
-    def take(self, rows: NDArray[np.bool_], preference: ManyWeights) -> "Observation":
+    def take(self, rows: NDArray[np.bool_], preference: ManyWeights) -> Observation:
         """Of those episodes alone, at another preference."""
         view = self._view and self._view.take(rows)
         return self.at(self.features, self.values[rows], self.allowed[rows], preference, view)
 
     @classmethod
-    def joined(cls, parts: Sequence["Observation"]) -> "Observation":
+    def joined(cls, parts: Sequence[Observation]) -> Observation:
         """One after another. A part with fewer cranes gets more, none of them allowed."""
         rows = np.cumsum([0, *(len(part.allowed) for part in parts)])
         allowed = np.zeros((rows[-1], max(part.allowed.shape[1] for part in parts)), np.bool_)
@@ -185,7 +185,7 @@ class Batch:
         """An observation's `values` and `allowed`, for a caller that has no preference."""
         return self._values, self._allowed
 
-    def episode(self, row: int) -> "Batch":
+    def episode(self, row: int) -> Batch:
         """One episode as it stands, to look at but not to step."""
         part, rows = copy(self), slice(row, row + 1)
         part.instances, part.totals = self.instances.take(rows), self.totals[rows]

@@ -4,24 +4,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 
 from moo_dispatch.sources import source_digest
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Compiled code allocates nothing, so reference counting, a large share of its time, can go.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of the core, callable only from compiled code."""
     return cast("Function", njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `inline`, for parts too large to copy into each caller."""
     return cast("Function", njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
@@ -35,7 +33,7 @@ def _drop_empty_files(folder: Path) -> None:
                 path.unlink()
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """An entry point, cached on disk."""
     options = _OPTIONS | options
     # Numba only notices edits to the defining file, so the cache's name covers all the others.

@@ -23,7 +23,7 @@ class Outcomes(NamedTuple):
     late_min: Array
 
     @classmethod
-    def of(cls, totals: Array, instances: Instances) -> "Outcomes":
+    def of(cls, totals: Array, instances: Instances) -> Outcomes:
         idle_s, empty_m, end_s, turnaround_s, wait_s, late_s = np.moveaxis(totals.copy(), -1, 0)
         return cls(
             idle_s,

@@ -49,7 +49,7 @@ class View:
     def without_future(state: State) -> State:
         return state._replace(calendar=np.zeros((len(state.clock), 0), EVENT))
 
-    def take(self, rows: Any) -> "View":
+    def take(self, rows: Any) -> View:
         """Of those episodes alone."""
         episodes = np.array(self._episodes[rows], ndmin=1)
         return View(self._site, self._tasks, self._state, self._decision, episodes)
@@ -123,7 +123,7 @@ class View:
                 known["is_open"] > 0,
                 known["unserved"],
             )
-            return _read_only(np.rec.fromarrays(columns, names=_CALL_FIELDS))  # type: ignore[call-overload]
+            return _read_only(np.rec.fromarrays(columns, names=_CALL_FIELDS))
 
         return self._read("calls", make)
 

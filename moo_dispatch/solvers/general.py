@@ -56,7 +56,9 @@ class GeneralEs(PamooEs):
             return np.asarray(results / np.maximum(np.median(results, axis=0), 1e-9) @ worth)
 
         return Setup(
-            start, shown, lambda weights, trials, _: np.array([*map(costs, weights, trials)])
+            start,
+            shown,
+            lambda weights, trials, _: np.array([*map(costs, weights, trials, strict=True)]),
         )
 
 

@@ -15,6 +15,8 @@ from moo_dispatch.solvers.base import BaseSolver, Checkpoint, Problem, State
 from moo_dispatch.solvers.driver import Training, drive
 from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.warm_start import Demonstration, demonstrate
+lazy from moo_dispatch.learning.dqn import DoubleDqn, HyperHeuristic
+lazy from moo_dispatch.learning.repeatable import repeatable
 
 # Each rule's score is in seconds. Its weights are those of the empty drive (distance), of the work
 # that a crane has left (imbalance), and of two measures of urgency.
@@ -63,9 +65,6 @@ class DrlHh(BaseSolver):
 
 class _QLearning(Training):
     def __init__(self, solver: DrlHh, problem: Problem, budget: int, seed: int) -> None:
-        from moo_dispatch.learning.dqn import DoubleDqn, HyperHeuristic
-        from moo_dispatch.learning.repeatable import repeatable
-
         super().__init__(problem, seed)
         self.solver, shown, main = solver, demonstrate(problem, 12), problem.objectives.main
         with repeatable(self.rng):
@@ -82,8 +81,6 @@ class _QLearning(Training):
         self.steps = (budget - problem.episodes) // solver.episodes
 
     def step(self, progress: float) -> None:
-        from moo_dispatch.learning.repeatable import repeatable
-
         problem = self.problem
         batch = problem.start(problem.training(self.solver.episodes), problem.features)
         with repeatable(self.rng):

@@ -17,6 +17,10 @@ from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.warm_start import demonstrate
 from moo_dispatch.terminal.instances import Instances
 from moo_dispatch.terminal.scenario import Scenario
+lazy from moo_dispatch.learning.imitation import imitate
+lazy from moo_dispatch.learning.optimiser import Optimiser
+lazy from moo_dispatch.learning.recurrent import Recurrent
+lazy from moo_dispatch.learning.repeatable import repeatable
 
 TEACHER = RULES["supply-demand"]
 
@@ -63,10 +67,6 @@ class Imitation(BaseSolver):
 
 class _Cloning(Training):
     def __init__(self, solver: Imitation, problem: Problem, budget: int, seed: int) -> None:
-        from moo_dispatch.learning.optimiser import Optimiser
-        from moo_dispatch.learning.recurrent import Recurrent
-        from moo_dispatch.learning.repeatable import repeatable
-
         super().__init__(problem, seed)
         self.solver, shown = solver, demonstrate(problem, solver.episodes)
         with repeatable(self.rng):
@@ -76,9 +76,6 @@ class _Cloning(Training):
         self.steps = (budget - problem.episodes) // solver.episodes
 
     def step(self, progress: float) -> None:  # noqa: ARG002
-        from moo_dispatch.learning.imitation import imitate
-        from moo_dispatch.learning.repeatable import repeatable
-
         solver, problem = self.solver, self.problem
         left = 1 - (self.done + np.arange(solver.updates) / solver.updates) / self.steps
         rates = (solver.learning_rate * left).tolist()

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.solvers.base import Problem
 from moo_dispatch.terminal.seeds import Stream
 
-Item = TypeVar("Item")
 _problem: ContextVar[Problem | None] = ContextVar("problem", default=None)
 
 
-def metered(items: Iterator[Item], problem: Problem) -> Iterator[Item]:
+def metered[Item](items: Iterator[Item], problem: Problem) -> Iterator[Item]:
     """While it makes each item, `charge` goes to that problem."""
     context = copy_context()
     context.run(_problem.set, problem)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from copy import deepcopy
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from moo_dispatch.errors import InputError
 from moo_dispatch.learning.settings import (
@@ -18,9 +18,8 @@ from moo_dispatch.policies.scorer import GATES
 from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import BaseSolver, Problem
 from moo_dispatch.solvers.scalarising import Scalarisation
-
-if TYPE_CHECKING:
-    from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.learning.recurrent import Recurrent
 
 QUICK: dict[str, Any] = {
     "ppo": replace(NATURAL_GRADIENT, groups=4, group=4, exploration=replace(NATURAL, step=1.0)),
@@ -62,14 +61,12 @@ class NetworkSettings(BaseSolver):
         return {"weighted-sum": 1, "tchebycheff": 2}[self.scalarisation]
 
     @abstractmethod
-    def network(self, problem: Problem) -> "Network":
+    def network(self, problem: Problem) -> Network:
         """Untrained. torch is imported here, so that planning a run doesn't load it."""
 
 
-def experts_of(problem: Problem) -> list["Network"]:
+def experts_of(problem: Problem) -> list[Network]:
     """The networks of the runs that a solver builds on."""
-    from moo_dispatch.learning.recurrent import Recurrent
-
     experts = []
     for name, base in problem.bases.items():
         policy = base.members[0].policy

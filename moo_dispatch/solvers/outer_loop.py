@@ -1,16 +1,15 @@
 """The outer-loop baseline: a network without a preference input for each preference."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from moo_dispatch.settings import settings
 from moo_dispatch.solvers.base import Checkpoint, Problem
 from moo_dispatch.solvers.driver import drive
 from moo_dispatch.solvers.network_settings import QUICK, NetworkSettings
 from moo_dispatch.solvers.presets import presets
-
-if TYPE_CHECKING:
-    from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.learning.attention import Attention
+lazy from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.solvers.network_training import OneAfterAnother
 
 
 @settings
@@ -19,14 +18,10 @@ class OuterLoop(NetworkSettings):
 
     from_neighbour: bool = True  # else each policy starts afresh, from its own rule of the sweep
 
-    def network(self, problem: Problem) -> "Network":
-        from moo_dispatch.learning.attention import Attention
-
+    def network(self, problem: Problem) -> Network:
         return Attention(problem.features, self.architecture)
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.network_training import OneAfterAnother
-
         return drive(OneAfterAnother(self, problem, budget, seed, afresh=not self.from_neighbour))
 
 

@@ -37,7 +37,7 @@ class Own(BaseSolver):
     uses_device = True
 
     @classmethod
-    def of(cls, name: str, target: Any) -> "Own":
+    def of(cls, name: str, target: Any) -> Own:
         """Refuses at once what could never run."""
         if isinstance(target, type):
             with blaming(f"making {name}"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -23,9 +23,10 @@ from moo_dispatch.solvers.network_settings import (
 )
 from moo_dispatch.solvers.presets import presets
 from moo_dispatch.solvers.scalarising import stratified_weights
-
-if TYPE_CHECKING:
-    from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.learning.assisted import Fusion
+lazy from moo_dispatch.learning.attention import Attention
+lazy from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.solvers.network_training import PpoTraining
 
 
 @settings
@@ -34,15 +35,11 @@ class Pamoo(NetworkSettings):
     training_preferences: PositiveInt | None = None
     ends: Annotated[float, Field(ge=0, lt=0.5)] = 0.2  # share of those draws at each of 0 and 1
 
-    def network(self, problem: Problem) -> "Network":
-        from moo_dispatch.learning.attention import Attention
-
+    def network(self, problem: Problem) -> Network:
         objectives = problem.objectives
         return Attention(problem.features, self.architecture, len(objectives) > 1, (), objectives)
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.network_training import PpoTraining
-
         def draw(count: int, rng: np.random.Generator) -> Array:
             objectives = problem.objectives
             if self.training_preferences:
@@ -64,9 +61,7 @@ class PolicyFusion(Pamoo):
     def builds_on(self) -> tuple[str, ...]:
         return ("idle-expert", "distance-expert")
 
-    def network(self, problem: Problem) -> "Network":
-        from moo_dispatch.learning.assisted import Fusion
-
+    def network(self, problem: Problem) -> Network:
         objectives, experts = problem.objectives, experts_of(problem)
         return Fusion(problem.features, self.architecture, len(objectives) > 1, experts, objectives)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from moo_dispatch.learning.settings import WITHOUT_PRODUCTS, Architecture, PpoSettings
 from moo_dispatch.settings import Share, settings
@@ -16,9 +15,10 @@ from moo_dispatch.solvers.network_settings import (
     thesis_budget,
 )
 from moo_dispatch.solvers.presets import Presets, presets
-
-if TYPE_CHECKING:
-    from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.learning.assisted import CrossScenario
+lazy from moo_dispatch.learning.networks import Network
+lazy from moo_dispatch.learning.recurrent import Recurrent
+lazy from moo_dispatch.solvers.network_training import PpoTraining
 
 
 @settings
@@ -27,14 +27,10 @@ class LstmPpo(NetworkSettings):
     ppo: PpoSettings = WITHOUT_PRODUCTS
     preference: Share = 1.0  # the weight of the main objective
 
-    def network(self, problem: Problem) -> "Network":
-        from moo_dispatch.learning.recurrent import Recurrent
-
+    def network(self, problem: Problem) -> Network:
         return Recurrent(problem.features, self.architecture)
 
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.network_training import PpoTraining
-
         served = [problem.objectives.favouring_main(self.preference)]
         return drive(PpoTraining(self, problem, budget, seed, served))
 
@@ -45,9 +41,7 @@ class ExpertPpo(LstmPpo):
     def builds_on(self) -> tuple[str, ...]:
         return ("imitation",)
 
-    def network(self, problem: Problem) -> "Network":
-        from moo_dispatch.learning.assisted import CrossScenario
-
+    def network(self, problem: Problem) -> Network:
         return CrossScenario(problem.features, self.architecture, experts=experts_of(problem))
 
 

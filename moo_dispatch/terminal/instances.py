@@ -95,7 +95,7 @@ class Instances(NamedTuple):
     def working_cranes(self) -> int:
         return int(np.count_nonzero(np.diff(self.site.first_task)))
 
-    def take(self, rows: slice | NDArray[np.integer]) -> "Instances":
+    def take(self, rows: slice | NDArray[np.integer]) -> Instances:
         return Instances(self.site, self.tasks[rows], self.noise[rows])
 
 

@@ -84,13 +84,13 @@ class Operations:
         """As berths and cranes take them: by planned arrival, then as given."""
         return sorted(self.calls, key=lambda call: call.arrival_min)
 
-    def with_fleet(self, trucks: int) -> "Operations":
+    def with_fleet(self, trucks: int) -> Operations:
         """The largest shift gets `trucks`, and the others keep their proportion to it."""
         most = max((shift.trucks for shift in self.shifts), default=trucks)
         shifts = (replace(each, trucks=-(-each.trucks * trucks // most)) for each in self.shifts)
         return replace(self, shifts=tuple(shifts))
 
-    def hastened(self, factor: float) -> "Operations":
+    def hastened(self, factor: float) -> Operations:
         """The timetable of a day that has that many times fewer tasks."""
         calls = (
             replace(

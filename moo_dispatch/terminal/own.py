@@ -30,7 +30,7 @@ class Terminal:
     laid_out: bool = False  # its places were put on a grid, for want of a description
 
     @classmethod
-    def of(cls, layout: Layout) -> "Terminal":
+    def of(cls, layout: Layout) -> Terminal:
         """A grid's layout."""
         roads: Any = (tuple(layout.stops), tuple(layout.links))
         berths = tuple(f"berth {berth + 1}" for berth in layout.vessels)
@@ -70,7 +70,7 @@ class WorkList:
     def _columns(self) -> NDArray[np.int64]:
         return np.array([self.crane, self.is_load, self.block, self.vessel_bay, self.block_bay])
 
-    def thinned(self, step: int) -> "WorkList":
+    def thinned(self, step: int) -> WorkList:
         return WorkList(**{name: getattr(self, name)[::step] for name in self.__dataclass_fields__})
 
     @cached_property

@@ -69,7 +69,7 @@ class Scenario:
         called = {crane for call in self.operations.calls for crane in call.cranes}
         return len(called) or min(self.cranes, self.tasks)
 
-    def thinned(self, step: int) -> "Scenario":
+    def thinned(self, step: int) -> Scenario:
         """With one task in every `step`."""
         work, operations = self.work and self.work.thinned(step), self.operations.hastened(step)
         if work:
@@ -79,7 +79,7 @@ class Scenario:
 
     def resized(
         self, trucks: int | None = None, cranes: int | None = None, tasks: int | None = None
-    ) -> "Scenario":
+    ) -> Scenario:
         if (self.terminal or self.operations.calls) and cranes not in (None, self.cranes):
             raise InputError("cranes: the scenario or work list has fixed their number")
         if self.work and tasks not in (None, self.tasks):

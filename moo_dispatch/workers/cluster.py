@@ -9,6 +9,8 @@ from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
+lazy from distributed.protocol.pickle import dumps, loads
+
 from moo_dispatch.errors import InputError, one_line
 from moo_dispatch.workers import time_slices
 
@@ -22,8 +24,6 @@ def _statuses(dask_scheduler: Any) -> dict[str, str]:
 
 def _open_and_call(sealed: bytes) -> Any:
     """Calls travel sealed, or the scheduler would have to import users' own modules too."""
-    from distributed.protocol.pickle import loads
-
     try:
         call = loads(sealed)
     except ModuleNotFoundError as error:
@@ -83,9 +83,7 @@ class DaskExecutor:
             self._present, self._called_at = present, time.monotonic()
         return self._present
 
-    def submit(self, worker: Hashable, call: Callable[[], Any]) -> "Future[Any]":
-        from distributed.protocol.pickle import dumps
-
+    def submit(self, worker: Hashable, call: Callable[[], Any]) -> Future[Any]:
         executor = self._client.get_executor(workers=[worker], pure=False)
         sealed = partial(_open_and_call, dumps(call))
         return self._ask(executor.submit, sealed)  # type: ignore[no-any-return]

@@ -67,10 +67,10 @@ class LocalExecutor:
     def workers(self) -> Collection[Hashable]:
         return range(self._size)
 
-    def submit(self, worker: Hashable, call: Callable[[], Any]) -> "Future[Any]":
+    def submit(self, worker: Hashable, call: Callable[[], Any]) -> Future[Any]:
         try:
             return self._pools[worker].submit(call)  # type: ignore[no-any-return]
-        except (KeyError, BrokenExecutor):
+        except KeyError, BrokenExecutor:
             self._pools[worker] = _new_pool(1)
             return self.submit(worker, call)
 

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 from uuid import uuid4
 
 from moo_dispatch.errors import InputError
@@ -28,7 +28,7 @@ class Executor(Protocol):
 
     def workers(self) -> Collection[Hashable]: ...
 
-    def submit(self, worker: Hashable, call: Callable[[], Any]) -> "Future[Any]": ...
+    def submit(self, worker: Hashable, call: Callable[[], Any]) -> Future[Any]: ...
 
     def close(self) -> None: ...
 
@@ -70,16 +70,13 @@ class Task(Protocol):
         """Whether that saved any work for good."""
 
 
-SomeTask = TypeVar("SomeTask", bound=Task)
-
-
-class _Assignment(NamedTuple, Generic[SomeTask]):
+class _Assignment[SomeTask: Task](NamedTuple):
     task: SomeTask
     task_id: str
-    future: "Future[time_slices.TimeSlice]"
+    future: Future[time_slices.TimeSlice]
 
 
-class _Scheduler(Generic[SomeTask]):
+class _Scheduler[SomeTask: Task]:
     def __init__(
         self, tasks: list[SomeTask], executor: Executor, warn: Callable[[str], None]
     ) -> None:
@@ -162,7 +159,7 @@ class _Scheduler(Generic[SomeTask]):
         self.failures.append(error)
 
 
-def work_through(
+def work_through[SomeTask: Task](
     tasks: Iterable[SomeTask], resources: Resources, warn: Callable[[str], None] = lambda _: None
 ) -> Iterator[SomeTask]:
     """Yield each task as it finishes. A failure is raised once the others have finished."""

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
+lazy from pymoo.algorithms.moo.nsga2 import NSGA2
+lazy from pymoo.algorithms.soo.nonconvex.ga import GA
 
 from moo_dispatch.objectives import Objectives
 from moo_dispatch.settings import settings
@@ -13,21 +15,19 @@ from moo_dispatch.solvers.base import VALIDATION_EPISODES, Checkpoint, Problem
 from moo_dispatch.solvers.driver import drive
 from moo_dispatch.solvers.gp.settings import GpSettings
 from moo_dispatch.solvers.presets import Entry, Presets, presets
+lazy from moo_dispatch.solvers.gp.evolution import Evolution
+lazy from moo_dispatch.solvers.gp.moead import NoisyMoead
 
 
 @settings
 class Gp(GpSettings):
     def solve(self, problem: Problem, budget: int, seed: int) -> Iterator[Checkpoint]:
-        from moo_dispatch.solvers.gp.evolution import Evolution
-
         return drive(Evolution(self, problem, budget, seed))
 
 
 @settings
 class GpNsga2(Gp):
     def algorithm(self, operators: dict[str, Any]) -> Any:
-        from pymoo.algorithms.moo.nsga2 import NSGA2
-
         return NSGA2(self.population, eliminate_duplicates=False, **operators)
 
 
@@ -37,8 +37,6 @@ class GpMoead(Gp):
     replacements: PositiveInt = 2
 
     def algorithm(self, operators: dict[str, Any]) -> Any:
-        from moo_dispatch.solvers.gp.moead import NoisyMoead
-
         return NoisyMoead(self.population, self.neighbours, self.replacements, **operators)
 
 
@@ -51,8 +49,6 @@ class GpIdle(Gp):
     finalists: PositiveInt = 12
 
     def algorithm(self, operators: dict[str, Any]) -> Any:
-        from pymoo.algorithms.soo.nonconvex.ga import GA
-
         return GA(self.population, eliminate_duplicates=False, **operators)
 
     def minimised(self, problem: Problem) -> Objectives:

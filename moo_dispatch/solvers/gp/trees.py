@@ -41,7 +41,7 @@ def _constant(value: float) -> gp.Terminal:
 class Genome:
     """A tree that never changes. NumPy leaves it whole, where it would unpack DEAP's list."""
 
-    def __init__(self, nodes: Sequence[gp.Primitive | gp.Terminal], grammar: "Grammar") -> None:
+    def __init__(self, nodes: Sequence[gp.Primitive | gp.Terminal], grammar: Grammar) -> None:
         self.nodes, self.grammar = tuple(nodes), grammar
 
     def tree(self) -> gp.PrimitiveTree:
