@@ -1,6 +1,7 @@
 """Training speed beside another commit's: python -m benchmarks.training COMMIT
 
-Both train in turns, each in its own process on one core, with their own `standard` settings.
+Both train in turns, each in a process like a worker's, with their own `standard` settings. The other
+commit's dependencies must be installed too.
 """
 
 import os
@@ -11,6 +12,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+
+from moo_dispatch.workers.local import WORKER_ENVIRONMENT
 
 CLONE, TURNS = Path(__file__).parent.parent, 3
 # A row's solver, scenario, features, iterations to time, and settings that only this commit has.
@@ -41,7 +44,7 @@ print((problem.episodes - episodes) / (time.process_time() - started))
 
 def episodes_a_second(tree: Path, row: tuple[object, ...]) -> float:
     line = [sys.executable, "-c", TIMING.format(row=row)]
-    return float(subprocess.check_output(line, cwd=tree, env=os.environ | {"OMP_NUM_THREADS": "1"}))
+    return float(subprocess.check_output(line, cwd=tree, env=os.environ | WORKER_ENVIRONMENT))
 
 
 def main(commit: str) -> None:

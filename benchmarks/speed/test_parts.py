@@ -79,7 +79,7 @@ def test_lookahead(each, size):
     def run():
         return md.evaluate(policy, scenario, episodes=1, lookahead=16)
 
-    assert len(each(run, "A decision with look-ahead, 12 futures", scenario.tasks)) == 1
+    assert len(each(run, "A decision with look-ahead, 16 futures", scenario.tasks)) == 1
 
 
 def test_indicators(each, size):

@@ -11,7 +11,7 @@ from typing import Any
 
 import loky
 
-_ENVIRONMENT = {
+WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
@@ -42,7 +42,7 @@ def _new_pool(workers: int) -> Any:
     # loky starts clean interpreters, where a fork after Numba or torch would hang. Unlike the
     # standard pool, it carries functions from a notebook or a script, and never reruns that script.
     return loky.ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
+        workers, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
     )
 
 
