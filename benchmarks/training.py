@@ -1,7 +1,7 @@
 """Training speed beside another commit's: python -m benchmarks.training COMMIT
 
-Both train in turns, each in a process like a worker's, with their own `standard` settings. The other
-commit's dependencies must be installed too.
+Both train in turns, each in a process like a worker's, with their own `standard` settings.
+The other commit's dependencies must be installed too.
 """
 
 import os
