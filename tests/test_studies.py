@@ -121,15 +121,7 @@ def test_the_figures_command_gives_the_committed_tables(cli, tmp_path):
             assert path.read_bytes() == (committed / path.name).read_bytes(), path.name
 
 
-def test_every_published_run_is_found_by_its_study_and_gives_the_index(tmp_path, monkeypatch):
-    def best(jobs, store, by_validation=publishing._best):
-        """Validating every seed of the networks would take over a minute."""
-        if not jobs[0].solver.uses_device and not jobs[0].bases:
-            return by_validation(jobs, store)
-        (shipped,) = (job for job in jobs if job.key in published.shipped().values())
-        return shipped
-
-    monkeypatch.setattr(publishing, "_best", best)
+def test_every_published_run_is_found_by_its_study_and_the_index_follows_from_them(tmp_path):
     store = RunStore(shutil.copytree(published.STORE.folder, tmp_path / "runs"))
     (store.folder / published.INDEX).unlink()
     planned = publishing.plan_built_in(store)
