@@ -50,7 +50,7 @@ app["--help"].group = app["--version"].group = Group.create_ordered("Options")
 
 
 def _skip_last_collection() -> None:
-    """It takes a third of a second. But without it, torch's compiler would report leaks."""
+    """Collecting at exit takes a third of a second, but torch's compiler warns if it is skipped."""
     if "torch" not in sys.modules:
         gc.freeze()
 

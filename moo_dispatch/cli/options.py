@@ -3,8 +3,8 @@
 import json
 import math
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
-lazy from collections.abc import Callable
 
 from cyclopts import Parameter
 from cyclopts.validators import Number

@@ -13,7 +13,6 @@ lazy from moo_dispatch.experiments.runner import with_bases
 lazy from moo_dispatch.experiments.store import RunStore
 lazy from moo_dispatch.studies import gate, publishing
 lazy from moo_dispatch.studies.freezing import freeze
-lazy from moo_dispatch.studies.publishing import PAGE, missing, plan_built_in, write_figures
 lazy from moo_dispatch.studies.running import Planned, claim_outputs, finish
 lazy from moo_dispatch.studies.study import built_in_studies
 lazy from moo_dispatch.workers.scheduling import Resources
@@ -39,16 +38,16 @@ def figures(
     if not (records or published.is_dir()):
         raise InputError("only a clone has all the published runs: work in one, or give --records")
     store = RunStore((records or published) / "runs")
-    planned = plan_built_in(store, profile)
+    planned = publishing.plan_built_in(store, profile)
     for name, each in planned.items():
-        for job in missing(each):
+        for job in publishing.missing(each):
             again = f"study {name} --profile {profile} --reuse-older --out {records}"
             raise InputError(
                 f"{store.folder} has no run {job.prefix}* with today's settings; make it with "
                 f"{again if records else f'ship {name}'}"
             )
-    write_figures(list(planned.values()), out)
-    note(f"Tables and figures are in {out}; {out / PAGE} shows them all")
+    publishing.write_figures(list(planned.values()), out)
+    note(f"Tables and figures are in {out}; {out / publishing.PAGE} shows them all")
 
 
 def ship(

@@ -71,6 +71,8 @@ class Sample:
 
 
 class Played(NamedTuple):
+    """What a command plays. Defined beside the command, its fields' types would load at start."""
+
     policy: Policy | LookAhead
     sample: Sample
     preference: Preference

@@ -62,7 +62,7 @@ class NetworkSettings(BaseSolver):
 
     @abstractmethod
     def network(self, problem: Problem) -> Network:
-        """Untrained. torch is imported here, so that planning a run doesn't load it."""
+        """Untrained. Import its class lazily, so that planning a run doesn't load torch."""
 
 
 def experts_of(problem: Problem) -> list[Network]:
